@@ -1,0 +1,1 @@
+"""Measurements of speed and of the rules, run by hand from a checkout."""

@@ -1,0 +1,1 @@
+"""The site: settings, addresses, the job queue, accounts and the command line."""

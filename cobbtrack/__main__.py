@@ -1,0 +1,3 @@
+from cobbtrack.cli import main
+
+main(prog_name="cobbtrack")

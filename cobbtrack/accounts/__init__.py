@@ -1,0 +1,1 @@
+"""People, tokens, what each may do, and the record of what they did."""

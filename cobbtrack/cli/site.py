@@ -1,0 +1,47 @@
+"""Opening the site for a command. Models can be imported only after this."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+
+def _migrate() -> None:
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.loader.applied_migrations.keys() - executor.loader.disk_migrations.keys():
+            raise click.ClickException("This database was used by a newer CobbTrack. Upgrade, or restore a backup.")
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0)
+
+
+@contextmanager
+def open_site() -> Iterator[None]:
+    """Set Django up, prepare the data folder and the database, and turn refusals into plain errors."""
+    os.umask(0o077)
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cobbtrack.settings")
+    try:
+        django.setup()
+        tempfile.tempdir = os.environ["TMPDIR"] = str(settings.FILE_UPLOAD_TEMP_DIR)
+        _migrate()
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from error
+    except OperationalError as error:
+        raise click.ClickException(
+            f"The database cannot be used. Check DATABASE_URL and the free disk space.\n{error}"
+        ) from error
+    from measurements.services.writing import Refusal
+
+    try:
+        yield
+    except Refusal as refusal:
+        raise click.ClickException(str(refusal)) from refusal

@@ -1,0 +1,30 @@
+"""The folder that holds all of a site's state."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+DEMO_MARK = "demo-clinic"
+
+
+def data_dir() -> Path:
+    return Path(os.environ.get("COBBTRACK_DATA_DIR") or user_data_path("cobbtrack")).expanduser().resolve()
+
+
+def make_private(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    for name in ("queue", "tmp"):
+        (folder / name).mkdir(mode=0o700, exist_ok=True)
+
+
+def secret_key(folder: Path) -> str:
+    path = folder / "secret_key"
+    with FileLock(folder / "secret_key.lock"):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(0o600)
+            path.write_text(secrets.token_urlsafe(50))
+        return path.read_text()

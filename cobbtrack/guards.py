@@ -1,0 +1,40 @@
+"""Middleware that applies to every request."""
+
+from collections.abc import Callable
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.cache import add_never_cache_headers
+
+from cobbtrack.storage import DISK_FULL, has_room_for
+from cobbtrack.views import error_response
+from measurements.imaging.archives import MAX_ARCHIVE_BYTES
+from measurements.imaging.errors import MAX_FILE_BYTES
+
+Handler = Callable[[HttpRequest], HttpResponse]
+FORM_BYTES = 2**20
+
+
+def never_stored(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        add_never_cache_headers(response)
+        return response
+
+    return middleware
+
+
+def refuse_large_uploads(get_response: Handler) -> Handler:
+    """Answers from the Content-Length, before any of the body is read."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        size_bytes = int(request.META.get("CONTENT_LENGTH") or 0)
+        limit = MAX_ARCHIVE_BYTES if request.path.startswith("/intake/") else MAX_FILE_BYTES
+        if size_bytes > limit + FORM_BYTES:
+            return error_response(
+                request, 413, "too_large", f"The file is larger than the limit of {limit // 2**20} MB."
+            )
+        if request.content_type == "multipart/form-data" and not has_room_for(size_bytes):
+            return error_response(request, 507, "disk_full", DISK_FULL)
+        return get_response(request)
+
+    return middleware

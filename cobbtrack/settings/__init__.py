@@ -1,0 +1,203 @@
+"""Django's settings. What an operator can change is in `environment`."""
+
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from cobbtrack import datadir
+from cobbtrack.settings import environment
+from cobbtrack.settings.environment import (  # noqa: F401
+    AE_TITLE,
+    API_REQUESTS_PER_MINUTE,
+    BROKER_URL,
+    DATA_DIR,
+    DICOM_SENDERS,
+    IDLE_MINUTES,
+    IS_DEMO,
+    PACS,
+    REQUIRE_TOTP,
+    SITE_URL,
+    TIME_ZONE,
+    WEBHOOK_ORIGINS,
+    WEIGHTS,
+)
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+DEBUG = False
+SECRET_KEY = environment.SECRET_KEY or datadir.secret_key(DATA_DIR)
+ROOT_URLCONF = "cobbtrack.urls"
+WSGI_APPLICATION = "cobbtrack.wsgi.application"
+INSTALLED_APPS = [
+    "cobbtrack.accounts",
+    "measurements",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "rest_framework",
+    "django_filters",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "cobbtrack.guards.never_stored",
+    "cobbtrack.guards.refuse_large_uploads",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    # Ahead of the CSRF check, which would read a stranger's whole upload.
+    "cobbtrack.accounts.access.AccessMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+
+DATABASES = {"default": {**environment.DATABASE, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+if "sqlite" in environment.DATABASE["ENGINE"]:
+    # WAL alone still gives lock errors under contention: each transaction must take the write lock at its start.
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 60,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# In the database, so that every web process counts the same failed sign-ins.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+STORAGES = {
+    "default": environment.FILM_STORAGE
+    or {"BACKEND": "cobbtrack.storage.DurableStorage", "OPTIONS": {"location": DATA_DIR / "films"}},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+FILE_UPLOAD_TEMP_DIR = DATA_DIR / "tmp"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+STATIC_URL = "static/"
+STATICFILES_DIRS = [("plotly", str(files("plotly") / "package_data"))]
+WHITENOISE_USE_FINDERS = True
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside the package; a checkout has them beside it.
+        "DIRS": [_PACKAGE / "templates" if (_PACKAGE / "templates").exists() else _PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["django.templatetags.static", "measurements.templatetags.clinic"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "cobbtrack.views.site_facts",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "cobbtrack.forms.Renderer"
+LANGUAGE_CODE = "en-gb"
+FORMAT_MODULE_PATH = "cobbtrack.formats"
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # messages name patients
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+    {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "worklist"
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+ACCOUNT_ADAPTER = "cobbtrack.accounts.adapter.AccountAdapter"
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_SESSION_REMEMBER = False
+ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "20/m/ip,5/5m/key"}
+MFA_TOTP_ISSUER = "CobbTrack"
+MFA_ALLOW_UNVERIFIED_EMAIL = True
+
+_IS_HTTPS = SITE_URL.startswith("https:")
+ALLOWED_HOSTS = [str(urlsplit(SITE_URL).hostname), *environment.LOOPBACK_HOSTS]
+CSRF_TRUSTED_ORIGINS = [SITE_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _IS_HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = _IS_HTTPS
+SECURE_HSTS_SECONDS = 31_536_000 if _IS_HTTPS else 0
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _IS_HTTPS else None
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+ALLAUTH_TRUSTED_PROXY_COUNT = int(_IS_HTTPS)
+SESSION_COOKIE_NAME = "cobbtrack_demo" if IS_DEMO else "cobbtrack"  # browsers share cookies between ports
+CSRF_COOKIE_HTTPONLY = True
+CSRF_FAILURE_VIEW = "cobbtrack.views.csrf_failure"
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "connect-src": ["'self'"],
+        "form-action": ["'self'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+globals().update(environment.EMAIL)
+DEFAULT_FROM_EMAIL = environment.EMAIL_FROM
+EMAIL_TIMEOUT = 10
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["measurements.api.access.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["measurements.api.access.TokenMayDoThis"],
+    "DEFAULT_THROTTLE_CLASSES": ["measurements.api.access.TokenThrottle"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "measurements.api.paging.Pages",
+    "DEFAULT_SCHEMA_CLASS": "measurements.api.schema.Schema",
+    "EXCEPTION_HANDLER": "measurements.api.errors.problem_response",
+    "COERCE_DECIMAL_TO_STRING": False,
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "CobbTrack API",
+    "DESCRIPTION": "Cobb angles, trends and alerts. CobbTrack is not a cleared medical device.",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
+    "POSTPROCESSING_HOOKS": [],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "discreet": {"()": "cobbtrack.logs.DiscreetFormatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "discreet"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "measurements": {"level": "INFO"},
+        # These quote the values of DICOM tags.
+        **{name: {"level": "CRITICAL"} for name in ("pydicom", "pynetdicom", "highdicom")},
+    },
+}

@@ -1,0 +1,47 @@
+"""Films on the local disk, and the room left there."""
+
+import errno
+import os
+import shutil
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage
+
+RESERVE_BYTES = 64 * 2**20  # kept free, so that pages and the database go on working
+DISK_FULL = "The server's disk is full, so nothing was saved. Ask an administrator to free some space, then try again."
+
+
+def has_room_for(size_bytes: int) -> bool:
+    return shutil.disk_usage(settings.DATA_DIR).free >= size_bytes + RESERVE_BYTES
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    cause = error and (error.__cause__ or error)
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL"
+        or getattr(cause, "sqlstate", "") == "53100"  # PostgreSQL's disk_full
+    )
+
+
+class DurableStorage(FileSystemStorage):
+    """A saved file is whole and survives a power cut; a failed one leaves nothing."""
+
+    def _save(self, name: str, content: File) -> str:
+        if not has_room_for(content.size):
+            raise OSError(errno.ENOSPC, DISK_FULL)
+        try:
+            name = super()._save(name, content)  # type: ignore[misc]
+            path = Path(self.path(name))
+            for written in (path, path.parent, path.parent.parent):
+                descriptor = os.open(written, os.O_RDONLY)
+                try:
+                    os.fsync(descriptor)
+                finally:
+                    os.close(descriptor)
+        except BaseException:
+            self.delete(name)
+            raise
+        return name

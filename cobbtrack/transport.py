@@ -1,0 +1,30 @@
+"""Kombu's filesystem transport, made safe against a crash or a full disk in mid-write."""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):
+    # Without fanout there are no exchange files, which could be left half written too.
+    supports_fanout = False
+
+    def get_table(self, exchange: str) -> list[Any]:
+        return []
+
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:
+        """Kombu writes in place, and a worker that reads half a message dies of it."""
+        unfinished = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.part"
+        try:
+            unfinished.write_text(dumps(payload))
+            unfinished.rename(unfinished.with_suffix(f".{queue}.msg"))
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
+class Transport(filesystem.Transport):
+    Channel = Channel

@@ -1,0 +1,69 @@
+"""The health check and the error pages."""
+
+import sys
+from http import HTTPStatus
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.db import connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from cobbtrack.accounts.access import passive
+from cobbtrack.problems import operation_outcome, problem
+from cobbtrack.storage import DISK_FULL, is_disk_full
+
+
+def site_facts(request: HttpRequest) -> dict[str, Any]:
+    return {"is_demo": settings.IS_DEMO}
+
+
+@login_not_required
+@passive
+def healthz(request: HttpRequest) -> HttpResponse:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+    return JsonResponse({"status": "ok"})
+
+
+def error_response(request: HttpRequest, status: int, code: str, message: str) -> HttpResponse:
+    """An error in the form that this kind of client reads."""
+    if request.path.startswith("/fhir/"):
+        return JsonResponse(operation_outcome(status, message), status=status, content_type="application/fhir+json")
+    if request.path.startswith("/api/") or request.headers.get("Accept") == "application/json":
+        return JsonResponse(problem(code, message), status=status)
+    return HttpResponse(
+        render_to_string("error.html", {"title": HTTPStatus(status).phrase, "message": message}), status=status
+    )
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, 400, "invalid", "The request could not be understood.")
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, 403, "permission_denied", str(exception) or "Your account may not do this.")
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_response(
+        request, 403, "permission_denied", "The form has expired. Go back, reload the page and try again."
+    )
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(
+        request, 404, "not_found", "There is nothing at this address. Check the link, or search for the patient."
+    )
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    if is_disk_full(sys.exception()):
+        return error_response(request, 507, "disk_full", DISK_FULL)
+    return error_response(
+        request,
+        500,
+        "server_error",
+        "Something went wrong on the server. Try again, and tell an administrator if it persists.",
+    )

@@ -1,0 +1,1 @@
+"""Everything clinical: measuring films, following curves and raising alerts."""

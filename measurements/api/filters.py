@@ -1,0 +1,58 @@
+"""The filters of each list."""
+
+from typing import Any
+
+from django.db.models import F, Q, QuerySet
+from django_filters import rest_framework as f
+
+from measurements.models import Alert, Measurement, Treatment
+from measurements.models.patients import PatientQuerySet
+
+
+class Polled(f.FilterSet):
+    updated_since = f.IsoDateTimeFilter(
+        "updated_at", "gte", help_text="Created, amended or voided at or after this time."
+    )
+
+
+class PatientFilter(Polled):
+    mrn = f.CharFilter(method="numbered", min_length=1, help_text="The record number, in any letter case.")
+    birth_date = f.DateFilter()
+
+    def numbered(self, patients: PatientQuerySet, name: str, mrn: str) -> PatientQuerySet:
+        return patients.numbered(mrn)
+
+
+class OfPatient(Polled):
+    patient = f.UUIDFilter("patient_id")
+
+
+class StudyFilter(OfPatient):
+    acquired_from = f.DateFilter("acquired_on", "gte")
+    acquired_to = f.DateFilter("acquired_on", "lte")
+
+
+class RadiographFilter(Polled):
+    patient = f.UUIDFilter("study__patient_id")
+    study = f.UUIDFilter("study_id")
+
+
+class MeasurementFilter(Polled):
+    patient = f.UUIDFilter("radiograph__study__patient_id")
+    study = f.UUIDFilter("radiograph__study_id")
+    radiograph = f.UUIDFilter("radiograph_id")
+    status = f.ChoiceFilter(choices=Measurement.Status.choices)
+    is_current = f.TypedChoiceFilter(choices=[("true", "true"), ("false", "false")], method="current")
+
+    def current(self, measurements: QuerySet, name: str, value: Any) -> QuerySet:
+        counts = Q(radiograph__current=F("pk"))
+        return measurements.filter(counts if value == "true" else ~counts)
+
+
+class TreatmentFilter(OfPatient):
+    kind = f.ChoiceFilter(choices=Treatment.Kind.choices)
+
+
+class AlertFilter(OfPatient):
+    state = f.MultipleChoiceFilter(choices=Alert.State.choices, distinct=False)
+    priority = f.ChoiceFilter(choices=Alert.Priority.choices)

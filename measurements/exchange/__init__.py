@@ -1,0 +1,1 @@
+"""What other systems read and write: FHIR, DICOM reports, webhooks and spreadsheets."""

@@ -1,0 +1,177 @@
+"""DICOM films: the header's facts, and pixels as a viewer would show them."""
+
+import re
+from collections.abc import MutableSequence
+from datetime import date
+from typing import IO, Any, Literal
+
+import numpy as np
+import pydicom
+from numpy.typing import NDArray
+from pydicom import uid
+from pydicom.dataset import Dataset
+from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, get_decoder, pixel_array
+
+from measurements.imaging import jpeg_plugin
+from measurements.imaging.errors import NotAnImage, UnreadableFilm
+from measurements.imaging.greys import percentile_window, reduced, to_eight_bits
+from measurements.imaging.header import Header
+from measurements.spine.levels import Facing
+
+MANUFACTURER = "CobbTrack"
+POSTURE_WORDS = {
+    "bending": r"\bbend|\bfulcrum|\btraction|\bflexion",
+    "supine": r"\bsupine|\blying|\brecumbent|\bprone",
+    "sitting": r"\bsitting|\bseated",
+    "standing": r"\bstanding|\berect|\bupright",
+}
+# (rightwards, downwards) in the patient: the turns that make it upright, and from where it is then seen
+ORIENTATIONS: dict[str, tuple[int, Facing]] = {
+    "LF": (0, "front"), "RF": (0, "behind"), "HL": (1, "front"), "HR": (1, "behind"),
+    "RH": (2, "front"), "LH": (2, "behind"), "FR": (3, "front"), "FL": (3, "behind"),
+}  # fmt: skip
+
+# Devices break the rules for values all the time, and pydicom's warnings would quote patient details.
+pydicom.config.settings.reading_validation_mode = pydicom.config.IGNORE
+for _syntax in jpeg_plugin.DECODER_DEPENDENCIES:
+    get_decoder(_syntax).add_plugin("imagecodecs", (jpeg_plugin.__name__, "decode"))
+
+
+def is_dicom(file: IO[bytes]) -> bool:
+    """A file with no preamble starts at once with its meta group (0002) or its first group (0008)."""
+    start = file.read(132)
+    file.seek(0)
+    return (
+        start[128:] == b"DICM" or start[:4] == b"DICM" or (start[:2] in (b"\x02\0", b"\x08\0") and start[3:4] == b"\0")
+    )
+
+
+def read_dataset(file: IO[bytes], with_pixels: bool = False) -> Dataset:
+    file.seek(4 if file.read(4) == b"DICM" else 0)
+    dataset = pydicom.dcmread(file, force=True, stop_before_pixels=not with_pixels)
+    if "TransferSyntaxUID" not in dataset.file_meta:
+        is_implicit = dataset.original_encoding[0]
+        dataset.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian if is_implicit else uid.ExplicitVRLittleEndian
+    return dataset
+
+
+def _text(dataset: Dataset, keyword: str) -> str:
+    return str(dataset.get(keyword) or "").replace("\0", "").strip()
+
+
+def _values(dataset: Dataset, keyword: str) -> list[Any]:
+    value = dataset.get(keyword)
+    return list(value) if isinstance(value, MutableSequence) else [] if value in (None, "") else [value]
+
+
+def _date(dataset: Dataset, *keywords: str) -> date | None:
+    for keyword in keywords:
+        try:
+            return date.fromisoformat(re.sub(r"\D", "", _text(dataset, keyword))[:8])
+        except ValueError:
+            continue
+    return None
+
+
+def _pixel_aspect(dataset: Dataset) -> float:
+    for keyword in ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing", "PixelAspectRatio"):
+        spacing = [float(value or 0) for value in _values(dataset, keyword)]
+        if len(spacing) == 2 and min(spacing) > 0:
+            return spacing[0] / spacing[1]
+    return 1.0
+
+
+def _view(dataset: Dataset, directions: str, words: str) -> Literal["frontal", "lateral", ""]:
+    position = _text(dataset, "ViewPosition").upper()
+    if position in ("AP", "PA"):
+        return "frontal"
+    if position in ("LL", "RL", "LAT", "LATERAL") or {"A", "P"} & set(directions):
+        return "lateral"
+    # "Lateral bending" is a frontal view, and a series called "AP and LAT" holds both.
+    return "lateral" if re.search(r"\blat(eral)?\b", words) and not re.search(r"bend|flex|\b(ap|pa)\b", words) else ""
+
+
+def read_header(file: IO[bytes]) -> Header:
+    dataset = read_dataset(file)
+    kind = uid.UID(_text(dataset, "SOPClassUID") or _text(dataset.file_meta, "MediaStorageSOPClassUID"))
+    if not dataset.get("Rows") or not dataset.get("Columns"):
+        if not kind or "Image Storage" in kind.name:
+            raise UnreadableFilm("The DICOM file is cut off or damaged: its header describes no image.")
+        raise NotAnImage("The DICOM file holds no image: it is a directory, a report or the like.")
+    if _text(dataset, "Manufacturer") == MANUFACTURER:
+        raise NotAnImage("The file is an annotated picture that CobbTrack made, not a radiograph.")
+    if _text(dataset, "Modality") in ("CT", "MR", "US", "NM", "PT"):
+        raise NotAnImage(f"The image is {dataset.Modality}, not a radiograph.")
+    if int(dataset.get("NumberOfFrames") or 1) > 1:
+        raise UnreadableFilm("The DICOM file holds several frames. Export the frontal view as a single image.")
+    directions = "".join(str(value).strip()[:1] for value in _values(dataset, "PatientOrientation")).upper()
+    quarter_turns, facing = ORIENTATIONS.get(directions, (0, None))
+    described = (_text(dataset, keyword) for keyword in ("SeriesDescription", "ImageComments", "ProtocolName"))
+    words = " ".join(described).lower().replace("_", " ")
+    all_words = f"{words} {_text(dataset, 'StudyDescription').lower()}"
+    family, given, middle, *_ = [*_text(dataset, "PatientName").split("=")[0].split("^"), "", ""]
+    return Header(
+        format="DICOM",
+        columns=int(dataset.Columns),
+        rows=int(dataset.Rows),
+        pixel_aspect=_pixel_aspect(dataset),
+        quarter_turns=quarter_turns,
+        facing=facing,
+        view=_view(dataset, directions, words),
+        body_part=_text(dataset, "BodyPartExamined").upper(),
+        posture_hint=next(
+            (p for text in (words, all_words) for p, sign in POSTURE_WORDS.items() if re.search(sign, text)), ""
+        ),
+        brace_hint=bool(re.search(r"\b(in|with)[ -](brace|orthosis|tlso)", all_words)),
+        mrn=_text(dataset, "PatientID")[:64],
+        patient_name=" ".join(f"{given} {middle} {family}".split())[:200],
+        birth_date=_date(dataset, "PatientBirthDate"),
+        sex=sex if (sex := _text(dataset, "PatientSex").upper()) in ("F", "M", "O") else "",
+        # ContentDate and SeriesDate may be the day on which a copy was made, so they come last.
+        acquired_on=_date(dataset, "AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate"),
+        study_uid=_text(dataset, "StudyInstanceUID")[:64],
+        image_uid=_text(dataset, "SOPInstanceUID")[:64],
+    )
+
+
+def _shown_values(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8]:
+    """Modality LUT, then the VOI table or the first window; percentiles where neither shows the image."""
+    values = apply_modality_lut(stored, dataset).astype(np.float32)
+    centres, widths = _values(dataset, "WindowCenter"), _values(dataset, "WindowWidth")
+    shown = None
+    if dataset.get("VOILUTSequence"):
+        table = dataset.VOILUTSequence[0]
+        bits = table.LUTDescriptor[2]
+        table.LUTDescriptor = [*table.LUTDescriptor[:2], 16 if bits > 8 else 8]
+        looked_up = apply_voi_lut(np.rint(values).astype(np.int32), dataset)
+        shown = to_eight_bits(looked_up, 0, max(2**bits - 1, int(looked_up.max())))
+    elif centres and widths and float(widths[0] or 0) > 1:
+        centre, width = float(centres[0] or 0), float(widths[0])
+        if _text(dataset, "VOILUTFunction") == "SIGMOID":
+            shown = to_eight_bits(np.tanh(2 * (values - centre) / width), -1, 1)
+        else:
+            shown = to_eight_bits(values, centre - width / 2, centre + width / 2)
+    if shown is not None:
+        sample = shown[::8, ::8]
+        if ((sample > 0) & (sample < 255)).mean() > 0.25 and np.ptp(sample) >= 64:
+            return shown
+    return percentile_window(values)
+
+
+def read_pixels(file: IO[bytes]) -> NDArray[np.uint8]:
+    dataset = read_dataset(file, with_pixels=True)
+    if "PixelData" not in dataset:
+        raise UnreadableFilm("The DICOM file is cut off or damaged: its pixels are missing.")
+    syntax = dataset.file_meta.TransferSyntaxUID
+    if not syntax.is_transfer_syntax or (syntax.is_compressed and not get_decoder(syntax).is_available):
+        raise UnreadableFilm(f"The DICOM file's compression ({syntax.name}) is not supported. Export it uncompressed.")
+    stored = pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in jpeg_plugin.DECODER_DEPENDENCIES else "")
+    del dataset.PixelData
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        stored = apply_color_lut(stored, dataset)
+    if stored.ndim == 3:
+        return percentile_window(reduced(stored).mean(2, dtype=np.float32))
+    shown = _shown_values(reduced(stored), dataset)
+    # MONOCHROME1 and an INVERSE presentation describe the same single inversion.
+    inverted = dataset.PhotometricInterpretation == "MONOCHROME1" or _text(dataset, "PresentationLUTShape") == "INVERSE"
+    return 255 - shown if inverted else shown

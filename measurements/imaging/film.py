@@ -1,0 +1,106 @@
+"""Reading any supported file as a film."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from measurements.imaging import dicom, picture
+from measurements.imaging.errors import UnreadableFilm, check_file_size, check_pixel_count
+from measurements.imaging.header import Header, file_size
+from measurements.spine.geometry import Floats
+
+# A decoder's complaints can quote header values, and what matters in them ends in an UnreadableFilm.
+warnings.filterwarnings("ignore", module=r"(pydicom|PIL)\.")
+
+
+@dataclass(frozen=True)
+class Film:
+    """Points on a film are in its `size`: full resolution, upright, and stretched so that pixels are square."""
+
+    header: Header
+    pixels: NDArray[np.uint8]  # bone is white; perhaps smaller than `size`
+    quarter_turns: int  # anticlockwise, from the stored image
+    inverted: bool = False  # against what the file says
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return upright_size(self.header, self.quarter_turns)
+
+    def adjusted(self, quarter_turns: int = 0, invert: bool = False) -> "Film":
+        pixels = np.ascontiguousarray(np.rot90(255 - self.pixels if invert else self.pixels, quarter_turns))
+        return replace(
+            self,
+            pixels=pixels,
+            quarter_turns=(self.quarter_turns + quarter_turns) % 4,
+            inverted=self.inverted != invert,
+        )
+
+
+def upright_size(header: Header, quarter_turns: int) -> tuple[int, int]:
+    width, height = (
+        round(header.columns / min(1, header.pixel_aspect)),
+        round(header.rows * max(1, header.pixel_aspect)),
+    )
+    return (height, width) if quarter_turns % 2 else (width, height)
+
+
+def stored_points(points: Floats, header: Header, quarter_turns: int) -> Floats:
+    """Points on the upright film, as (column, row) of the stored image."""
+    unit = points / upright_size(header, quarter_turns)
+    for _ in range(quarter_turns):
+        unit = np.stack([1 - unit[..., 1], unit[..., 0]], -1)
+    return unit * (header.columns, header.rows)
+
+
+@contextmanager
+def _decoding(file: IO[bytes]) -> Iterator[bool]:
+    """Gives whether the file is DICOM. Decoders raise errors of every type on a damaged file."""
+    check_file_size(file_size(file))
+    is_dicom = dicom.is_dicom(file)
+    try:
+        yield is_dicom
+    except (UnreadableFilm, MemoryError):
+        raise
+    except Exception as error:
+        kind = "DICOM" if is_dicom else "image"
+        raise UnreadableFilm(f"The {kind} file is cut off or damaged. Export or copy it again.") from error
+    finally:
+        file.seek(0)
+
+
+def read_header(file: IO[bytes]) -> Header:
+    """Quick for any file, and refuses one that is past the limits."""
+    with _decoding(file) as is_dicom:
+        header = dicom.read_header(file) if is_dicom else picture.read_header(file)
+    if not 0.2 <= header.pixel_aspect <= 5:
+        raise UnreadableFilm("The file's pixel spacing is implausible, so its angles cannot be trusted.")
+    check_pixel_count(header.columns, header.rows)
+    return header
+
+
+def decode_film(file: IO[bytes]) -> Film:
+    header = read_header(file)
+    with _decoding(file) as is_dicom:
+        pixels = dicom.read_pixels(file) if is_dicom else picture.read_pixels(file)
+    if abs(header.pixel_aspect - 1) > 1e-3:
+        width, height = upright_size(header, 0)
+        scale = max(pixels.shape) / max(width, height)
+        pixels = np.asarray(
+            cv2.resize(pixels, (round(width * scale), round(height * scale)), interpolation=cv2.INTER_CUBIC)
+        )
+    return Film(header, pixels, 0).adjusted(header.quarter_turns)
+
+
+def read_film(path: Path) -> Film:
+    try:
+        with path.open("rb") as file:
+            return decode_film(file)
+    except OSError as error:
+        raise UnreadableFilm(f"The file cannot be opened: {error.strerror}.") from error

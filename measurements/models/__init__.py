@@ -1,0 +1,24 @@
+"""Rows, their constraints and their queries. Every write goes through `services`."""
+
+from measurements.models.alerts import Alert, PolicyVersion, WorkItem
+from measurements.models.films import Arrival, Measurement, Radiograph, Study, TrackedCurve
+from measurements.models.operations import Delivery, Heartbeat, RememberedRequest, Webhook
+from measurements.models.patients import Growth, Patient, Treatment
+
+__all__ = [
+    "Alert",
+    "Arrival",
+    "Delivery",
+    "Growth",
+    "Heartbeat",
+    "Measurement",
+    "Patient",
+    "PolicyVersion",
+    "Radiograph",
+    "RememberedRequest",
+    "Study",
+    "TrackedCurve",
+    "Treatment",
+    "Webhook",
+    "WorkItem",
+]

@@ -1,0 +1,111 @@
+from typing import ClassVar, Self
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from measurements.models.base import Record
+from measurements.models.films import Radiograph
+from measurements.models.patients import Patient
+from measurements.progression.policy import Policy
+
+
+class PolicyVersion(models.Model):
+    """Versions are only added, so that an alert can keep the one that it was raised under."""
+
+    values = models.JSONField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    @classmethod
+    def current(cls) -> Self:
+        return cls._default_manager.latest("pk")
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(**self.values)
+
+
+class AlertQuerySet(models.QuerySet["Alert"]):
+    def live(self) -> Self:
+        return self.filter(ended_at=None)
+
+
+class Alert(Record):
+    class State(models.TextChoices):
+        OPEN = "open"
+        ACKNOWLEDGED = "acknowledged"
+        CLOSED = "closed"
+        WITHDRAWN = "withdrawn"
+
+    class Priority(models.TextChoices):
+        HIGH = "high"
+        WATCH = "watch"
+
+    class Decision(models.TextChoices):
+        OBSERVE = "observe", "Keep observing"
+        REPEAT_FILM = "repeat_film", "Repeat the film"
+        BRACE = "brace", "Start or adjust a brace"
+        SURGERY = "surgery", "Discuss surgery"
+        MEASUREMENT_ERROR = "measurement_error", "No true change"
+        DISCHARGE = "discharge", "Discharge or transfer"
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="alerts")
+    tracking_id = models.UUIDField()  # the curve's; for an overdue follow-up, the patient's id
+    policy = models.ForeignKey(PolicyVersion, models.PROTECT)
+    state = models.CharField(max_length=12, choices=State, default=State.OPEN)
+    priority = models.CharField(max_length=5, choices=Priority)
+    reasons = models.JSONField()
+    sentence = models.TextField()
+    findings = models.JSONField(default=list)
+    revision = models.PositiveIntegerField(default=1)  # so that nobody closes evidence that they have not seen
+    film = models.ForeignKey(Radiograph, models.SET_NULL, null=True, related_name="+")
+    earlier_film = models.ForeignKey(Radiograph, models.SET_NULL, null=True, related_name="+")
+    is_emailed = models.BooleanField(default=False)
+    acknowledged_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    ended_at = models.DateTimeField(null=True)
+    closed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    decision = models.CharField(max_length=20, choices=Decision, blank=True)
+    note = models.TextField(blank=True)
+    next_visit_on = models.DateField(null=True)
+    withdrawn_because = models.TextField(blank=True)
+
+    objects: ClassVar = AlertQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["patient", "tracking_id"], condition=models.Q(ended_at=None), name="one_live_alert_per_curve"
+            )
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("alert", args=[self.pk])
+
+
+class WorkItem(models.Model):
+    """A row of the worklist, written by each evaluation so that the list needs no evaluating."""
+
+    class Kind(models.TextChoices):
+        ALERT = "alert", "Alerts"
+        REVIEW = "review", "To review"
+        FAILED = "failed", "Not measured"
+        CONFIRM = "confirm", "To confirm"
+        OVERDUE = "overdue", "Overdue"
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="work_items")
+    kind = models.CharField(max_length=8, choices=Kind)
+    rank = models.PositiveSmallIntegerField()  # 0 is the worst
+    since = models.DateField()
+    badge = models.CharField(max_length=20)
+    text = models.TextField()
+    alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="+")
+    film = models.ForeignKey(Radiograph, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["rank", "since", "id"]
+        indexes = [models.Index(fields=["rank", "since", "id"])]
+
+    def get_absolute_url(self) -> str:
+        return reverse("alert", args=[self.alert_id]) if self.alert_id else reverse("film", args=[self.film_id])

@@ -1,0 +1,1 @@
+"""The vertebra detector, its weights, and the reading of one film with it."""

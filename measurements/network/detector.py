@@ -1,0 +1,96 @@
+"""A region-based detector: centre proposals on a feature pyramid, then a corner head for each region."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torchvision.models import mobilenet_v3_large
+
+from measurements.spine.levels import LEVELS
+
+STRIDE = 4
+OFFSET_UNIT_PX = 32.0
+REGION_CELLS = 16
+REGION_WIDTHS = 2.0  # a region's side, in vertebra widths
+STAGE_CHANNELS = {3: 24, 6: 40, 12: 112, 15: 160}  # backbone block: channels, at strides 4 to 32
+PYRAMID_CHANNELS = (48, 64, 96, 128)
+
+
+class Maps(NamedTuple):
+    features: Tensor  # (N, 48, H/4, W/4)
+    dense: Tensor  # (N, 26, H/4, W/4): centre logit, 8 corner offsets, 17 level logits
+    view: Tensor  # (N, 3) logits: no frontal spine, upside down, inverted greys
+
+
+def conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, dilation * (kernel // 2), dilation, bias=False),
+        nn.BatchNorm2d(outputs),
+        nn.ReLU(inplace=True),
+    )
+
+
+class Detector(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = mobilenet_v3_large().features[:-1]
+        for module in self.body.modules():
+            if isinstance(module, nn.BatchNorm2d):
+                module.eps, module.momentum = 1e-5, 0.1
+        widths = PYRAMID_CHANNELS
+        self.lateral = nn.ModuleList(conv(c, w, 1) for c, w in zip(STAGE_CHANNELS.values(), widths, strict=True))
+        self.context = nn.Sequential(conv(128, 128, dilation=2), conv(128, 128, dilation=4))
+        self.narrow = nn.ModuleList(conv(widths[i + 1], widths[i], 1) for i in range(3))
+        self.smooth = nn.ModuleList(conv(w, w) for w in widths[:3])
+        self.dense = nn.Conv2d(48, 1 + 8 + len(LEVELS), 1)
+        self.region = nn.Sequential(
+            conv(48, 64),
+            conv(64, 96, stride=2),
+            conv(96, 96),
+            conv(96, 128, stride=2),
+            nn.Flatten(),
+            nn.Linear(128 * 16, 256),
+            nn.ReLU(inplace=True),
+            nn.Linear(256, 10),
+        )
+        self.view_features = conv(160, 128)
+        self.view = nn.Linear(256, 3)
+
+    def forward(self, films: Tensor) -> Maps:
+        """Takes (N, 1, H, W) films from `even_contrast`, with sides that are multiples of 32."""
+        x, stages = films.expand(-1, 3, -1, -1).contiguous(memory_format=torch.channels_last), []
+        for index, block in enumerate(self.body):
+            x = block(x)
+            if index in STAGE_CHANNELS:
+                stages.append(x)
+        top = self.lateral[3](stages[3])
+        top = top + self.context(top)
+        for i in (2, 1, 0):
+            coarse = F.interpolate(self.narrow[i](top), scale_factor=2.0, mode="bilinear")
+            top = self.smooth[i](coarse + self.lateral[i](stages[i]))
+        cues = self.view_features(stages[3])
+        return Maps(top, self.dense(top), self.view(torch.cat([cues.mean((2, 3)), cues.amax((2, 3))], 1)))
+
+    def refine(self, features: Tensor, proposals: Tensor) -> tuple[Tensor, Tensor]:
+        """Refine (N, K, 4, 2) corners in upright regions; also give the log of each endplate's tilt error."""
+        batch, count = proposals.shape[:2]
+        centre = proposals.mean(2, keepdim=True)
+        across = (proposals[:, :, 1::2] - proposals[:, :, 0::2]).mean(2) * REGION_WIDTHS / 2
+        axes = torch.stack([across, torch.stack([-across[..., 1], across[..., 0]], -1)], 2)
+        steps = torch.linspace(-1, 1, REGION_CELLS, device=features.device)
+        cells = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1).reshape(-1, 2)
+        points = centre + (cells[..., None] * axes[:, :, None]).sum(-2)
+        extent = proposals.new_tensor([features.shape[3], features.shape[2]]) * STRIDE
+        crops = F.grid_sample(features.float(), points / extent * 2 - 1, align_corners=False)
+        crops = crops.transpose(1, 2).reshape(batch * count, -1, REGION_CELLS, REGION_CELLS)
+        out = self.region(crops.contiguous(memory_format=torch.channels_last)).float().reshape(batch, count, 10)
+        nominal = out.new_tensor([[-0.5, -0.3], [0.5, -0.3], [-0.5, 0.3], [0.5, 0.3]])
+        local = nominal + 0.25 * out[..., :8].reshape(batch, count, 4, 2)
+        return centre + (local[..., None] * axes[:, :, None]).sum(-2), out[..., 8:]
+
+
+def proposed_corners(picked: Tensor, row: Tensor, column: Tensor) -> Tensor:
+    """The corners that the dense head's (..., 26) outputs propose from their cells."""
+    cell_centres = (torch.stack([column, row], -1)[..., None, :] + 0.5) * STRIDE
+    return cell_centres + torch.unflatten(picked[..., 1:9], -1, (4, 2)) * OFFSET_UNIT_PX

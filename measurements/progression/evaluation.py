@@ -1,0 +1,76 @@
+"""The one evaluation of a patient."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from measurements.progression.history import FilmValue, History
+from measurements.progression.policy import Policy
+from measurements.progression.rules import REASONS, Finding, Priority, not_yet_seen, replay
+from measurements.progression.series import Run, runs_of
+from measurements.progression.tracking import Track, settle_sides, track_curves
+
+EARLY_VISIT = timedelta(days=30)  # a film this long before a follow-up date keeps the appointment
+
+
+@dataclass(frozen=True)
+class CurveAlert:
+    track: Track
+    findings: Sequence[Finding]
+
+    @property
+    def priority(self) -> Priority:
+        return self.lead.priority
+
+    @property
+    def reasons(self) -> list[str]:
+        return [reason for reason in REASONS if any(finding.reason == reason for finding in self.findings)]
+
+    @property
+    def lead(self) -> Finding:
+        """The newest of the most urgent findings."""
+        return max(
+            self.findings,
+            key=lambda f: (f.priority == "high", f.point.film.day, f.reason == "post_op_rapid", f.change_deg),
+        )
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    films: Sequence[FilmValue]
+    operations: Sequence[date]
+    runs: Mapping[Track, Sequence[Run]]
+    alerts: Sequence[CurveAlert]
+    mirrored_film_ids: set[str]
+    overdue_since: date | None
+
+    @property
+    def period(self) -> int:
+        return len(self.operations)
+
+    @property
+    def tracks(self) -> list[Track]:
+        return list(self.runs)
+
+
+def _overdue_since(history: History, today: date) -> date | None:
+    plan = history.follow_up
+    if plan is None or plan.due_on >= today:
+        return None
+    days = (film.day for film in history.films if film.is_compared)
+    kept = any(day >= plan.due_on or (day > plan.set_on and day >= plan.due_on - EARLY_VISIT) for day in days)
+    return None if kept else plan.due_on
+
+
+def evaluate(history: History, policy: Policy, today: date) -> Evaluation:
+    """Replay the whole history. The alerts are those that are open now, at most one for each curve."""
+    operations = sorted({day for day in history.operations if day <= today})
+    films, mirrored = settle_sides(history.films)
+    runs = {track: runs_of(track, films, operations) for track in track_curves(films)}
+    current = [(track, run) for track, its in runs.items() for run in its if run.period == len(operations)]
+    alerts = []
+    for track in runs:
+        own, others = [run for t, run in current if t is track], [(t, run) for t, run in current if t is not track]
+        if findings := not_yet_seen(track, replay(track, own, others, policy), history.closed, policy):
+            alerts.append(CurveAlert(track, findings))
+    return Evaluation(films, operations, runs, alerts, mirrored, _overdue_since(history, today))

@@ -1,0 +1,1 @@
+"""What people read: overlays, charts, the PDF, and exports."""

@@ -1,0 +1,1 @@
+"""Vertebral corners to centreline, curves and Cobb angles. Needs numpy alone."""

@@ -1,0 +1,49 @@
+"""What the workers run. No message carries anything: the work is found in the database."""
+
+import os
+from functools import cache
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from cobbtrack.celery import SWEEP_EVERY_S, app, wake
+from measurements.services import delivery, evaluating, measuring, status
+
+if TYPE_CHECKING:
+    from measurements.network.reader import FilmReader
+
+
+@cache
+def film_reader() -> "FilmReader":
+    # Imported in the child that measures: torch can hang after a fork, and the scheduler never needs it.
+    from measurements.network.reader import FilmReader
+
+    return FilmReader(settings.WEIGHTS)
+
+
+@app.task(name="measure")
+def measure() -> None:
+    reader = film_reader()
+    status.beat("worker", os.getppid())
+    try:
+        if film := measuring.claim():
+            measuring.measure(film, reader)
+        else:
+            measuring.draw_next_thumbnail()
+    finally:
+        if measuring.claimable().exists() or measuring.awaiting_thumbnails().exists():
+            wake("measure", expires_s=SWEEP_EVERY_S * 4)
+
+
+@app.task(name="deliver")
+def deliver() -> None:
+    delivery.deliver_due()
+
+
+@app.task(name="sweep")
+def sweep() -> None:
+    """Picks up whatever a crash or a lost message left behind."""
+    status.beat("scheduler", os.getppid())
+    wake("measure", expires_s=SWEEP_EVERY_S * 4)
+    delivery.deliver_due()
+    evaluating.catch_up(budget_s=SWEEP_EVERY_S - 1)

@@ -1,0 +1,1 @@
+"""Labelled sets, augmentation, the trainer and the evaluation."""

@@ -1,0 +1,166 @@
+"""The paper's analysis of the network against a labelled set, and the calibration of its uncertainty."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from measurements.network.reader import FilmReader
+from measurements.progression.policy import BAND_NAMES, Policy
+from measurements.spine.curves import corners_of, major_curve
+from measurements.spine.geometry import whole_degrees
+from measurements.spine.levels import LEVELS
+from measurements.spine.reading import Reading
+from measurements.training import agreement
+from measurements.training.labelled import LabelError, LabelledFilm
+from measurements.training.references import challenge_angles_deg, textbook_curve
+
+COVERAGE = 0.9
+FACTORS = ("implants", "sex", "age", "bmi", "severity", "image_type", "set")
+CLASSES = {
+    "age": {"under 10": 10, "10 to 17": 18, "18 or over": math.inf},
+    "bmi": {"under 18.5": 18.5, "18.5 to 24.9": 25, "25 or over": math.inf},
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    film: LabelledFilm
+    reading: Reading
+
+    @property
+    def reference_deg(self) -> float:
+        return textbook_curve(self.film.corners)[0]
+
+    @property
+    def measured_deg(self) -> float:
+        """A film with no angle counts as 0°, so that refusing a hard film never improves a figure."""
+        return self.reading.major_angle_deg or 0.0
+
+    @property
+    def error_deg(self) -> float:
+        return self.measured_deg - self.reference_deg
+
+    @property
+    def uncertainty_deg(self) -> float | None:
+        return major_curve(self.reading.curves).uncertainty_deg if self.reading.curves else None
+
+    def group(self, factor: str) -> str | None:
+        if factor == "severity":
+            return BAND_NAMES[_band(self.reference_deg)]
+        value = self.film.facts.get(factor)
+        if factor in CLASSES and isinstance(value, int | float):
+            return next(name for name, limit in CLASSES[factor].items() if value < limit)
+        return (
+            None
+            if value in (None, "")
+            else {True: "yes", False: "no"}[value]
+            if isinstance(value, bool)
+            else str(value)
+        )
+
+
+def _band(angle_deg: float) -> int:
+    return Policy().band(whole_degrees(angle_deg))
+
+
+def read_cases(reader: FilmReader, films: Iterable[LabelledFilm]) -> list[Case]:
+    return [Case(film, reader.read_path(film.path)[0]) for film in films]
+
+
+def uncertainty_scale(weights: Path, films: Sequence[LabelledFilm]) -> float | None:
+    """By split conformal prediction, the factor on the network's own error that covers nine films in ten."""
+    cases = read_cases(FilmReader(weights, uncertainty_scale=1.0), films)
+    ratios = sorted(abs(case.error_deg) / case.uncertainty_deg for case in cases if case.uncertainty_deg)
+    rank = math.ceil(COVERAGE * (len(ratios) + 1))
+    return ratios[rank - 1] if rank <= len(ratios) else None
+
+
+def _end_vertebra_agreement(cases: Sequence[Case]) -> dict[str, float] | None:
+    slips = []
+    for case in cases:
+        if case.reading.curves and case.film.first_level is not None:
+            curve, (_, *ends) = major_curve(case.reading.curves), textbook_curve(case.film.corners)
+            slips.append(
+                [
+                    abs(LEVELS.index(level) - case.film.first_level - end)
+                    for level, end in zip((curve.upper, curve.lower), ends, strict=True)
+                ]
+            )
+    if not slips:
+        return None
+    worse = np.max(slips, axis=1)
+    return {"both_the_same": float(np.mean(worse == 0)), "both_within_one_level": float(np.mean(worse <= 1))}
+
+
+def _challenge(cases: Sequence[Case]) -> dict[str, float]:
+    heights = [case.film.facts.get("height") or case.film.corners[..., 1].max() for case in cases]
+    labelled = np.array(
+        [challenge_angles_deg(case.film.corners, height) for case, height in zip(cases, heights, strict=True)]
+    )
+    reference = np.array(
+        [case.film.facts.get("published_angles", angles) for case, angles in zip(cases, labelled, strict=True)]
+    )
+    measured = np.array(
+        [
+            challenge_angles_deg(corners_of(case.reading.vertebrae), height)
+            for case, height in zip(cases, heights, strict=True)
+        ]
+    )
+    return {
+        "smape": agreement.smape_percent(measured, reference),
+        "mean_absolute_error": float(np.abs(measured - reference).mean()),
+        "routine_against_published_angles": float(np.abs(labelled - reference).mean()),
+    }
+
+
+def analyse(all_cases: Sequence[Case]) -> dict[str, Any]:
+    """Angles are in degrees. Films without labelled vertebrae are those that ought to be refused."""
+    cases = [case for case in all_cases if len(case.film.corners)]
+    if len(cases) < 2:
+        raise LabelError("An evaluation needs at least two films with labelled vertebrae.")
+    measured, reference = np.array([(case.measured_deg, case.reference_deg) for case in cases]).T
+    errors, confusion = measured - reference, np.zeros((len(BAND_NAMES),) * 2, int)
+    np.add.at(confusion, ([_band(angle) for angle in reference], [_band(angle) for angle in measured]), 1)
+    groups: dict[str, dict[str, list[float]]] = {factor: defaultdict(list) for factor in FACTORS}
+    for case in cases:
+        for factor in FACTORS:
+            if (group := case.group(factor)) is not None:
+                groups[factor][group].append(abs(case.error_deg))
+    covered = [abs(case.error_deg) <= case.uncertainty_deg for case in cases if case.uncertainty_deg]
+    return {
+        "films": len(cases),
+        "statuses": dict(Counter(case.reading.status for case in cases)),
+        "statuses_without_a_spine": dict(
+            Counter(case.reading.status for case in all_cases if not len(case.film.corners))
+        ),
+        "mean_absolute_error": agreement.mean_with_interval(np.abs(errors)),
+        "mean_squared_error": agreement.mean_with_interval(np.square(errors)),
+        "over_10_unflagged": sum(abs(case.error_deg) > 10 and case.reading.status == "measured" for case in cases),
+        "icc": agreement.icc(np.column_stack([measured, reference])),
+        "coefficient_of_variation_percent": agreement.coefficient_of_variation_percent(measured, reference),
+        "bland_altman": agreement.bland_altman(errors),
+        "severity": {
+            "bands": BAND_NAMES,
+            "reference_by_measured": confusion.tolist(),
+            "accuracy": float(confusion.trace() / len(cases)),
+        },
+        "end_vertebrae": _end_vertebra_agreement(cases),
+        "uncertainty_coverage": float(np.mean(covered)) if covered else None,
+        "subgroups": {factor: agreement.compare_groups(found) for factor, found in groups.items() if found},
+        "challenge": _challenge(cases),
+        "cases": [
+            {
+                "file": case.film.path.name,
+                "status": case.reading.status,
+                "reference": case.reference_deg,
+                "measured": case.measured_deg,
+            }
+            | {"groups": {factor: case.group(factor) for factor in FACTORS if groups[factor]}}
+            for case in cases
+        ],
+    }

@@ -1,0 +1,78 @@
+"""Labelled films, read from COCO keypoint files."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from measurements.spine.geometry import Floats, endplate_tilts_deg
+from measurements.spine.levels import LEVELS
+
+
+class LabelError(ValueError):
+    """A labelled set that cannot be used, with the reason."""
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledFilm:
+    path: Path
+    corners: Floats  # (K, 4, 2) from the top; none on a film that is to be refused
+    facts: dict[str, Any]  # the image's COCO entry: width, height, and perhaps patient, sex, age and so on
+
+    @property
+    def patient(self) -> str:
+        return str(self.facts.get("patient", self.path))
+
+    @property
+    def first_level(self) -> int | None:
+        if self.facts.get("first_level") in LEVELS:
+            return LEVELS.index(self.facts["first_level"])
+        return 0 if len(self.corners) == len(LEVELS) else None
+
+    @property
+    def is_orderly(self) -> bool:
+        """False where vertebrae or corners were labelled out of order."""
+        descending = (np.diff(self.corners[..., 1].mean(1)) > 0).all()
+        return bool(descending and (self.corners[:, 1::2, 0] > self.corners[:, 0::2, 0]).all())
+
+    @property
+    def is_boxes(self) -> bool:
+        """True where the labels are rectangles, which give a vertebra's tilt but not each endplate's."""
+        return bool(len(self.corners) and np.abs(np.diff(endplate_tilts_deg(self.corners))).mean() < 0.5)
+
+
+def read_labelled_set(path: Path) -> list[LabelledFilm]:
+    try:
+        coco = json.loads(path.read_bytes())
+        corners = defaultdict(list)
+        for entry in coco["annotations"]:
+            corners[entry["image_id"]].append(np.reshape(np.array(entry["keypoints"], float), (4, 3))[:, :2])
+        films = [
+            LabelledFilm(
+                path.parent / image["file_name"],
+                np.reshape(corners[image["id"]], (-1, 4, 2)),
+                {"set": f"{path.parent.name}/{path.stem}", **image},
+            )
+            for image in coco["images"]
+        ]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise LabelError(f"{path} is not a COCO keypoint set with four corners per vertebra: {error!r}") from error
+    if not films:
+        raise LabelError(f"{path} lists no films.")
+    for film in films:
+        if not film.path.is_file():
+            raise LabelError(f"{path} lists {film.path}, which is missing.")
+    return films
+
+
+def patient_folds(films: Sequence[LabelledFilm], folds: int, seed: int) -> list[list[LabelledFilm]]:
+    """Deal the films into folds so that all of one patient's films are in the same one."""
+    patients = sorted({film.patient for film in films})
+    if len(patients) < folds:
+        raise LabelError(f"{folds} folds need {folds} patients or more; the set has {len(patients)}.")
+    fold_of = dict(zip(patients, np.random.default_rng(seed).permutation(len(patients)) % folds, strict=True))
+    return [[film for film in films if fold_of[film.patient] == fold] for fold in range(folds)]
