@@ -4,9 +4,11 @@ import os
 import secrets
 import socket
 import sys
+import warnings
 from collections.abc import Callable
 
 import click
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.core import checks
 from django.db import connections
@@ -113,6 +115,7 @@ def _run_celery(queue: str, first_task: str, *options: str) -> None:
 
     _check()
     connections.close_all()
+    warnings.filterwarnings("ignore", category=SecurityWarning)  # about root and pickles; messages here are JSON
     wake(first_task)
     quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     app.start(["--quiet", "worker", "--queues", queue, "--pool", "prefork", "--concurrency", "1", *quiet, *options])

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from measurements.imaging import dicom, picture
 from measurements.imaging.errors import UnreadableFilm, check_file_size, check_pixel_count
+from measurements.imaging.greys import reduction
 from measurements.imaging.header import Header, file_size
 from measurements.spine.geometry import Floats
 
@@ -91,7 +92,7 @@ def decode_film(file: IO[bytes]) -> Film:
         pixels = dicom.read_pixels(file) if is_dicom else picture.read_pixels(file)
     if abs(header.pixel_aspect - 1) > 1e-3:
         width, height = upright_size(header, 0)
-        scale = max(pixels.shape) / max(width, height)
+        scale = 1 / reduction(width, height)
         pixels = np.asarray(
             cv2.resize(pixels, (round(width * scale), round(height * scale)), interpolation=cv2.INTER_CUBIC)
         )

@@ -1,7 +1,9 @@
 """Looking at a film: once at the whole of it, then closely at the spine, as it is and mirrored."""
 
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, ParamSpec, TypeVar
 
 import cv2
 import numpy as np
@@ -22,6 +24,12 @@ SURVEY_MAX_COLUMNS = 704
 CLOSE_ROWS = 768
 CLOSE_FILLS = (0.84, 0.92)  # the share of the frame's height that a whole spine takes, in each pair of looks
 LOWEST_SCORE = 0.1
+
+P = ParamSpec("P")
+T = TypeVar("T")
+# One core for each of a mirrored pair. Torch's own threads wait for each other after every layer,
+# which makes a film twenty times slower once anything else wants a core.
+_LOOK_THREAD, _MIRROR_THREAD = (ThreadPoolExecutor(1, initializer=torch.set_num_threads, initargs=(1,)) for _ in range(2))
 
 
 class View(NamedTuple):
@@ -53,9 +61,9 @@ class _Frame:
     """A window on the film and the network's maps of it."""
 
     origin: Floats
-    scale: Floats
+    scale: float
     columns: int
-    maps: Maps
+    maps: list[Maps]  # as it is, and perhaps mirrored
 
 
 def fused(model: Detector) -> Detector:
@@ -65,7 +73,11 @@ def fused(model: Detector) -> Detector:
             convolution, norm = block[0], block[1]
             if isinstance(convolution, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
                 block[0], block[1] = fuse_conv_bn_eval(convolution, norm), nn.Identity()
-    return model
+    return model.requires_grad_(False)
+
+
+def _on_its_own_thread(function: Callable[P, T]) -> Callable[P, T]:
+    return lambda *args, **kwargs: _LOOK_THREAD.submit(function, *args, **kwargs).result()
 
 
 def _look(
@@ -78,16 +90,15 @@ def _look(
     shift = np.column_stack([np.eye(2), -corner])
     window = cv2.warpAffine(shrunk, shift, size, flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
     film = torch.from_numpy(even_contrast(window.astype(np.float32) / 255))[None, None].to(model.view.weight.device)
-    films = (film, film.flip(3)) if mirrored_too else (film,)
-    # One at a time: a single film's maps stay in the processor's cache, which is faster than a batch.
-    maps = Maps(*(torch.cat(parts) for parts in zip(*map(model, films), strict=True)))
-    return _Frame(corner / scale, np.full(2, scale), size[0], maps)
+    mirrored = [_MIRROR_THREAD.submit(model, film.flip(3))] if mirrored_too else []
+    maps = [model(film), *(look.result() for look in mirrored)]
+    return _Frame(corner / scale, scale, size[0], maps)
 
 
 def _chain(frame: _Frame) -> Chain | None:
-    dense = frame.maps.dense[0]
-    if len(frame.maps.dense) == 2:
-        other = frame.maps.dense[1].flip(2)
+    dense = frame.maps[0].dense[0]
+    if len(frame.maps) == 2:
+        other = frame.maps[1].dense[0].flip(2)
         offsets = torch.unflatten(other[1:9], 0, (4, 2))[MIRRORED_CORNERS] * other.new_tensor([-1, 1])[:, None, None]
         dense = (dense + torch.cat([other[:1], offsets.flatten(0, 1), other[9:]])) / 2
     heat = dense[:1].sigmoid()
@@ -107,8 +118,10 @@ def _refine(model: Detector, frame: _Frame, corners: Floats) -> tuple[Floats, Fl
     def mirror(points: Tensor) -> Tensor:
         return points[:, MIRRORED_CORNERS] * points.new_tensor([-1, 1]) + points.new_tensor([frame.columns, 0])
 
-    proposals = frame.maps.features.new_tensor((corners - frame.origin) * frame.scale)
-    fine, log_errors = model.refine(frame.maps.features, torch.stack([proposals, mirror(proposals)]))
+    proposals = frame.maps[0].features.new_tensor((corners - frame.origin) * frame.scale)
+    mirrored = _MIRROR_THREAD.submit(model.refine, frame.maps[1].features, mirror(proposals)[None])
+    looks = model.refine(frame.maps[0].features, proposals[None]), mirrored.result()
+    fine, log_errors = (torch.cat(parts) for parts in zip(*looks, strict=True))
     return torch.stack(
         [fine[0], mirror(fine[1])]
     ).cpu().numpy() / frame.scale + frame.origin, log_errors.exp().cpu().numpy()
@@ -122,16 +135,16 @@ def _close_look(model: Detector, pixels: NDArray[np.uint8], chain: Chain, fill: 
     return _look(model, pixels, (low + high) / 2, float(scale), (columns, CLOSE_ROWS), mirrored_too=True)
 
 
-@torch.inference_mode()
+@_on_its_own_thread
 def survey(model: Detector, pixels: NDArray[np.uint8]) -> tuple[Chain | None, View]:
     rows, columns = pixels.shape
     scale = min(SURVEY_ROWS / rows, SURVEY_MAX_COLUMNS / columns)
     size = (max(160, 32 * round(columns * scale / 32)), SURVEY_ROWS)
     frame = _look(model, pixels, np.array([columns, rows]) / 2, scale, size, mirrored_too=False)
-    return _chain(frame), View(*frame.maps.view[0].sigmoid().tolist())
+    return _chain(frame), View(*frame.maps[0].view[0].sigmoid().tolist())
 
 
-@torch.inference_mode()
+@_on_its_own_thread
 def look_closely(model: Detector, pixels: NDArray[np.uint8], rough: Chain) -> Sighting | None:
     first = _close_look(model, pixels, rough, CLOSE_FILLS[0])
     chain = _chain(first)
@@ -144,6 +157,6 @@ def look_closely(model: Detector, pixels: NDArray[np.uint8], rough: Chain) -> Si
         np.concatenate(parts)
         for parts in zip(*(_refine(model, f, chain.corners) for f in (first, second)), strict=True)
     )
-    view = View(*torch.cat([first.maps.view, second.maps.view]).mean(0).sigmoid().tolist())
+    view = View(*torch.cat([maps.view for maps in first.maps + second.maps]).mean(0).sigmoid().tolist())
     refined = Chain(corners.mean(0), chain.scores, chain.first_level, chain.level_fit)
     return Sighting(refined, view, errors.mean(0), endplate_tilts_deg(corners).std(0))

@@ -138,7 +138,12 @@ def find_curves(vertebrae: Sequence[Vertebra]) -> list[Curve]:
     pairs = dict.fromkeys(_steepest_endplates(corners, *ends) for ends in pairwise(_end_vertebrae(corners)))
     curves = [curve_between(vertebrae, vertebrae[upper].level, vertebrae[lower].level) for upper, lower in pairs]
     major = major_curve(curves)
-    return [curve for curve in curves if curve is major or curve.angle_deg >= SMALLEST_MINOR_CURVE_DEG]
+    return [curve for curve in curves if curve is major or _is_worth_following(curve)]
+
+
+def _is_worth_following(minor: Curve) -> bool:
+    """Two vertebrae alone make a wedged disc, not a curve."""
+    return minor.angle_deg >= SMALLEST_MINOR_CURVE_DEG and LEVELS.index(minor.lower) - LEVELS.index(minor.upper) >= 2
 
 
 def major_curve(curves: Sequence[Curve]) -> Curve:

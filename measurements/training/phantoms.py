@@ -71,7 +71,7 @@ def _draw_soft_tissue(film: _Exposure, centres: Floats, rng: Generator) -> None:
     left, right = (
         np.vstack(
             [
-                _arc([neck[0] + s * 105, 0], shoulders + [s * 80, -50], shoulders + [s * 150, -20], [middle + s * 385, shoulders[1] + 60]),
+                _arc([neck[0] + s * 105, 0], shoulders + np.array([s * 80, -50]), shoulders + np.array([s * 150, -20]), [middle + s * 385, shoulders[1] + 60]),
                 _arc([middle + s * 345, diaphragm[1] - 200], [middle + s * 240, hips[1] - 150], [middle + s * 370, hips[1]], [middle + s * 360, ROWS]),
             ]
         )

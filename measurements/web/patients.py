@@ -4,6 +4,7 @@ import json
 from typing import Any
 from uuid import UUID
 
+from csp.decorators import csp_update
 from django.contrib import messages
 from django.db.models import Count, Max
 from django.http import HttpResponse, JsonResponse
@@ -50,6 +51,7 @@ def patient_pulse(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     return JsonResponse({"pulse": pulse_of(patient_id)})
 
 
+@csp_update({"style-src": ["'unsafe-inline'"]})  # Plotly writes its own style sheet; scripts stay strict
 def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     shown = patient_or_404(patient_id)
     if shown.pk != patient_id:

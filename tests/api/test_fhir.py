@@ -1,0 +1,95 @@
+import json
+import os
+import subprocess
+
+import pytest
+from fhir.resources.R4B import get_fhir_model_class
+
+from measurements.services import films, patients, review
+from tests import needs
+from tests.films import days_ago, dicom
+
+KINDS = ("Patient", "Observation", "DiagnosticReport", "Procedure", "Flag")
+VALIDATE = """
+const fhir = new (require("fhir").Fhir)();
+const results = JSON.parse(require("fs").readFileSync(0)).map((r) => fhir.validate(r, { errorOnUnexpected: true }).messages);
+console.log(JSON.stringify(results.map((messages) => messages.filter((m) => m.severity === "error"))));
+"""
+
+
+def found(api, kind, query=""):
+    response = api.get(f"/fhir/{kind}?{query}")
+    assert response.status_code == 200 and response["Content-Type"] == "application/fhir+json"
+    return [entry["resource"] for entry in response.json().get("entry", [])]
+
+
+@pytest.fixture
+def every_kind_of_resource(clinic):
+    clinic.imported((900, 58), (800, "surgery"), (700, 15))
+    clinic.correct(clinic.measured(30, 50), 31)
+    films.void(clinic.measured(30, 20), "Blurred", clinic.staff)
+    clinic.measured(32, in_brace=True)
+    clinic.file(dicom())
+    patients.merge(clinic.register("B-2", "<b>Ada</b>"), clinic.patient, clinic.staff)
+    api = clinic.api(is_read_only=True)
+    paths = [f"{kind}?_count=3" for kind in KINDS] + ["metadata", "Observation?colour=red", "Flag?status=inactive"]
+    return [api.get(f"/fhir/{path}").json() for path in paths] + [resource for kind in KINDS for resource in found(api, kind)]
+
+
+def test_resources_fit_the_models_of_fhir_resources(every_kind_of_resource):
+    for resource in every_kind_of_resource:
+        get_fhir_model_class(resource["resourceType"]).model_validate(resource)
+    assert {resource["resourceType"] for resource in every_kind_of_resource} >= {*KINDS, "Bundle", "OperationOutcome"}
+
+
+def test_resources_pass_an_independent_validator(every_kind_of_resource):
+    if not os.environ.get("NODE_PATH"):
+        needs.lacking("npm's fhir package in NODE_PATH")
+    planted = {"resourceType": "Observation", "status": "done", "code": {"text": "x"}}
+    checked = json.dumps([planted, *every_kind_of_resource])
+    caught, *errors = json.loads(subprocess.run([needs.program("node"), "-e", VALIDATE], input=checked, stdout=subprocess.PIPE, text=True, check=True).stdout)
+    assert caught and not any(errors)
+
+
+def test_an_observations_status_follows_its_review(clinic):
+    api, film = clinic.api(), clinic.measured(30)
+    path, report = f"/fhir/Observation/{film.curves[0].id}", f"/fhir/DiagnosticReport/{film.study_id}"
+    steps = [
+        (lambda: None, "preliminary", film.major_angle_deg),
+        (lambda: review.accept(film, 1, clinic.surgeon), "final", film.major_angle_deg),
+        (lambda: clinic.correct(film, 34), "amended", 34),
+        (lambda: films.void(film, "Blurred", clinic.staff), "entered-in-error", None),
+    ]
+    for step, status, value in steps:
+        step()
+        observation = api.get(path).json()
+        assert (observation["status"], api.get(report).json()["status"]) == (status, status)
+        assert observation.get("valueQuantity", {}).get("value") == value
+
+
+def test_search(clinic):
+    api, mine = clinic.api(is_read_only=True), f"patient={clinic.patient.pk}"
+    clinic.imported((800, 20), (400, 30), (10, 40))
+    clinic.imported((400, 55), mrn="B-2")
+
+    def angles(query):
+        return [observation["valueQuantity"]["value"] for observation in found(api, "Observation", query)]
+
+    assert angles(f"{mine}&code=285285000&_sort=-date") == [40, 30, 20]
+    assert angles(f"subject=Patient/{clinic.patient.pk}&code=http://snomed.info/sct|285285000&date=ge{days_ago(400)}&date=lt{days_ago(10)}") == [30]
+    assert angles(f"{mine}&date={days_ago(800).year}") == [20]
+    assert angles(f"{mine}&date=gt{days_ago(400)},le{days_ago(800)}&_sort=date") == [20, 40]
+    assert angles("patient.identifier=b-2") == [55]
+    assert angles(f"{mine}&code=1234") == angles("patient=nobody") == angles("_lastUpdated=lt2001") == []
+    assert [patient["id"] for patient in found(api, "Patient", "identifier=A-1")] == [str(clinic.patient.pk)]
+    assert found(api, "Patient", "identifier=urn:other|A-1") == []
+    assert api.post("/fhir/Observation/_search", mine, "application/x-www-form-urlencoded").json()["total"] == 3
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("Observation?patinet=1", 400), ("Observation?patient=", 400), ("Observation?date=soon", 400), ("Patient?_count=-1", 400), ("Patient/1", 404), ("Medication", 404)],
+)
+def test_errors_are_operation_outcomes(clinic, path, status):
+    response = clinic.api().get(f"/fhir/{path}")
+    assert (response.status_code, response.json()["resourceType"]) == (status, "OperationOutcome")

@@ -1,0 +1,52 @@
+import re
+
+from playwright.sync_api import expect
+
+from measurements.training.labelled import read_labelled_set
+from measurements.training.references import textbook_curve
+from tests import needs
+from tests.films import days_ago
+from tests.sites import PASSWORD, eventually
+
+
+def test_two_real_films_give_an_overlay_a_trend_and_an_alert(new_site, visit):
+    films = {film.path.name: film for film in read_labelled_set(needs.real_films() / "whole/dev.json")}
+    mild, severe = films["01-July-2019-61.jpg"], films["01-July-2019-47.jpg"]
+    site = new_site().start()
+    surgeon = visit(site)
+    page = surgeon.page
+    page.goto(re.search(r"http\S+/accounts/first/\S+", site.log)[0])
+    surgeon.fill({"Username": "cobb", "Password": PASSWORD, "Password confirmation": PASSWORD}, "Create account")
+    surgeon.click("Patients")
+    surgeon.click("cobb")
+    surgeon.click("Sign out")
+    surgeon.sign_in("cobb").click("New patient")
+    surgeon.fill({"Record number": "R-1", "Name": "Ada Lovelace", "Birth date": "2012-01-01", "Sex": "Female"}, "Create patient")
+    for film, days in ((mild, 190), (severe, 5)):
+        page.get_by_label("Film", exact=True).set_input_files(film.path)
+        surgeon.fill({"Date taken": days_ago(days), "Posture": "Standing"}, "Upload")
+
+    expect(page.locator(".film-card", has_text="Measured")).to_have_count(2)
+    surgeon.sees("Open alert")
+    points = page.locator("#chart .trace", has=page.locator(".point")).first.locator(".point")
+    expect(points).to_have_count(2)
+    points.last.click(force=True)
+    expect(page.locator(".vertebra")).to_have_count(17)
+    expect(page.locator(".centreline")).to_have_count(1)
+    shown = max(int(text.rstrip("°")) for text in page.locator(".cobb .angle").all_text_contents())
+    assert abs(shown - textbook_curve(severe.corners)[0]) <= 5
+    surgeon.click("Worklist")
+    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"High.*Ada Lovelace.*up \d+°", re.DOTALL))
+
+
+def test_the_demo_clinic(new_site, visit):
+    site = new_site().start("demo")
+    demo = visit(site).sign_in("demo", re.search(r"each start: (\S+)", site.log)[1])
+    eventually(lambda: site.log.count(": measured.") == 19)
+    demo.page.reload()
+    expect(demo.page.get_by_text("Synthetic demo")).to_be_visible()
+    rows = [" ".join(text.split()) for text in demo.page.locator("tbody tr").all_inner_texts()]
+    alerted = {" ".join(row.split()[:2]) for row in rows if not row.startswith("Unreviewed")}
+    assert alerted == {"High Maya", "High Tomas", "Overdue Noor"}
+    assert any("a year after surgery" in row for row in rows)
+    assert site.alerts() == []  # the real clinic beside it is untouched

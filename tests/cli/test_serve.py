@@ -1,0 +1,61 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+import requests
+
+from tests.sites import eventually
+
+MANAGE = [sys.executable, Path(__file__).parents[2] / "manage.py"]
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_serve_is_private_and_its_children_end_with_it(new_site, ending):
+    site = new_site().start()
+    server = psutil.Process(site.server.pid)
+    family = eventually(lambda: len(found := server.children(recursive=True)) >= 8 and found)
+    assert {os.getpgid(process.pid) for process in family} == {server.pid}
+    listening = {link.laddr.ip for process in family for link in process.net_connections() if link.status == "LISTEN"}
+    assert listening == {"127.0.0.1"}
+    assert not any(path.stat().st_mode & 0o077 for path in (site.data, site.data / "secret_key"))
+    assert "Traceback" not in requests.get(f"{site.url}/nowhere").text
+    web = [process for process in family if "gunicorn" in process.cmdline()]
+    assert web and not any("libtorch" in mapped.path for process in web for mapped in process.memory_maps())
+    assert "cannot be used" in site.run("serve", "--port", site.port, check=False).stderr
+    server.send_signal(ending)
+    eventually(lambda: all(map(is_gone, family)), within_s=60)
+    assert sorted(path.name for path in site.folder.iterdir()) == ["data", "log"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("COBBTRACK_URL", "http://clinic.example.org"),
+        ("COBBTRACK_SECRET_KEY", "hunter2"),
+        ("DATABASE_URL", "mysql://user:hunter2@db/x"),
+        ("COBBTRACK_WEBHOOK_ORIGINS", "https://ehr.test/hook"),
+        ("COBBTRACK_WEIGHTS", __file__),
+        ("COBBTRACK_FILM_STORAGE", '{"BACKEND": "no.such.Storage"}'),
+        ("COBBTRACK_TIME_ZONE", "Mars/Olympus"),
+    ],
+)
+def test_a_wrong_setting_stops_the_start_with_a_hint(new_site, name, value):
+    done = new_site(**{name: value}).run("serve", "--port", 0, check=False)
+    assert done.returncode == 1 and done.stderr.startswith(f"Error: {name} is wrong. ") and "hunter2" not in done.stderr
+
+
+def test_behind_a_tls_proxy_the_checks_are_clean_and_no_migration_is_missing(new_site):
+    site = new_site(COBBTRACK_URL="https://cobbtrack.example.org")
+    for arguments in ("check --deploy --fail-level WARNING", "makemigrations --check --dry-run"):
+        subprocess.run([*MANAGE, *arguments.split()], env=site.env, check=True)

@@ -1,0 +1,59 @@
+"""Synthetic films for tests."""
+
+import io
+from datetime import date, timedelta
+from functools import cache
+
+from PIL import Image
+
+from measurements.training.phantom_dicom import phantom_dicom
+from measurements.training.phantoms import draw_phantom
+
+BORN = date(2012, 1, 1)
+
+
+def days_ago(days):
+    return date.today() - timedelta(days=days)
+
+
+@cache
+def phantom(angle, seed=1, fused=None):
+    """One right thoracic curve from T5 to T12, and its corners."""
+    half = angle / 2
+    return draw_phantom({"T1": half - 4, "T5": half, "T12": -half, "L5": 4 - half}, seed, fused)
+
+
+def encoded(pixels, kind="PNG", **options):
+    file = io.BytesIO()
+    (pixels if isinstance(pixels, Image.Image) else Image.fromarray(pixels)).save(file, kind, **options)
+    return file.getvalue()
+
+
+def png(angle=30, seed=1):
+    return encoded(phantom(angle, seed)[0], compress_level=1)
+
+
+def dataset(angle=30, taken=None, mrn="A-1", name="Ada Lovelace", born=BORN, pixels=None, **tags):
+    film = phantom_dicom(phantom(angle)[0] if pixels is None else pixels, mrn, name, born, taken or days_ago(10))
+    for keyword, value in tags.items():
+        film.pop(keyword, None) if value is None else setattr(film, keyword, value)
+    return film
+
+
+def saved(film):
+    file = io.BytesIO()
+    film.save_as(file, enforce_file_format=True)
+    return file.getvalue()
+
+
+def dicom(*args, **kwargs):
+    return saved(dataset(*args, **kwargs))
+
+
+def history_csv(*rows, mrn="A-1", name="Ada Lovelace"):
+    """Each row is (days ago, angle), or (days ago, "surgery")."""
+    lines = ["mrn,name,birth_date,sex,date,event,region,side,angle,posture,in_brace"]
+    for days, value in rows:
+        what = "surgery,,,,," if value == "surgery" else f"film,thoracic,right,{value},standing,no"
+        lines.append(f"{mrn},{name},{BORN},F,{days_ago(days)},{what}")
+    return "\n".join(lines).encode()

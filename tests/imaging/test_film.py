@@ -1,0 +1,199 @@
+import io
+import struct
+import subprocess
+import zlib
+from datetime import date
+
+import imagecodecs
+import numpy as np
+import pytest
+from PIL import Image
+from pydicom import uid
+from pydicom.dataset import Dataset
+from pydicom.encaps import encapsulate
+
+from measurements.imaging.errors import MAX_FILE_BYTES, NotAnImage, UnreadableFilm
+from measurements.imaging.film import decode_film, read_film, read_header, stored_points
+from tests import needs
+from tests.films import dataset, encoded, phantom, saved
+
+PIXELS = phantom(30)[0][::3, ::3].copy()
+TWELVE = PIXELS.astype(np.uint16) * 16
+
+
+def stored(values=TWELVE, photometric="MONOCHROME2", bits=12, **tags):
+    film = dataset(pixels=PIXELS, **tags)
+    film.set_pixel_data(np.ascontiguousarray(values), photometric, bits)
+    return film
+
+
+def with_table(bits):
+    table = Dataset()
+    table.LUTDescriptor = [4096, 0, bits]
+    table.add_new("LUTData", "OW", (np.arange(4096) << (bits - 12)).astype("<u2").tobytes())
+    return saved(stored(VOILUTSequence=[table]))
+
+
+def compressed(syntax, frame=None, film=None):
+    film = film or stored()
+    if frame is None:
+        film.compress(syntax)
+    else:
+        film.file_meta.TransferSyntaxUID, film.PixelData = syntax, encapsulate([frame])
+        film["PixelData"].VR, film["PixelData"].is_undefined_length = "OB", True
+    return saved(film)
+
+
+def bare(implicit):
+    film, file = stored(), io.BytesIO()
+    del film.file_meta
+    film.save_as(file, implicit_vr=implicit, little_endian=True)
+    return file.getvalue()
+
+
+def turned(kind):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    return encoded(np.rot90(PIXELS).copy(), kind, exif=exif)
+
+
+RGB = np.dstack([PIXELS] * 3)
+LOSSLESS = imagecodecs.jpeg8_encode(TWELVE, lossless=True, bitspersample=12)
+FORMS = {
+    **{kind: lambda kind=kind: encoded(PIXELS, kind) for kind in ("PNG", "JPEG", "TIFF", "JPEG2000", "BMP", "WEBP")},
+    **{f"16-bit {kind}": lambda kind=kind: encoded(TWELVE, kind) for kind in ("PNG", "TIFF", "JPEG2000")},
+    **{f"turned {kind}": lambda kind=kind: turned(kind) for kind in ("JPEG", "PNG", "TIFF", "WEBP")},
+    **{f"{mode} PNG": lambda mode=mode: encoded(Image.fromarray(PIXELS).convert(mode)) for mode in ("RGB", "RGBA", "LA", "P")},
+    "CMYK JPEG": lambda: encoded(Image.fromarray(PIXELS).convert("CMYK"), "JPEG"),
+    "float TIFF": lambda: encoded(PIXELS.astype(np.float32) / 255, "TIFF"),
+    "TIFF with tall pixels": lambda: encoded(PIXELS[::2].copy(), "TIFF", dpi=(200, 100)),
+    "plain": lambda: saved(stored()),
+    "no preamble": lambda: saved(stored())[132:],
+    "no meta group, implicit": lambda: bare(True),
+    "no meta group, explicit": lambda: bare(False),
+    "MONOCHROME1": lambda: saved(stored(4095 - TWELVE, "MONOCHROME1")),
+    "MONOCHROME1 and INVERSE": lambda: saved(stored(4095 - TWELVE, "MONOCHROME1", PresentationLUTShape="INVERSE")),
+    "two windows": lambda: saved(stored(WindowCenter=[2048, 500], WindowWidth=[4096, 300])),
+    "zero window": lambda: saved(stored(WindowCenter=0, WindowWidth=0)),
+    "empty window": lambda: saved(stored(WindowCenter="", WindowWidth="")),
+    "window beside the data": lambda: saved(stored(WindowCenter=30000, WindowWidth=200)),
+    "sigmoid": lambda: saved(stored(WindowCenter=2048, WindowWidth=5000, VOILUTFunction="SIGMOID")),
+    "rescaled": lambda: saved(stored(RescaleSlope=2, RescaleIntercept=-1000, WindowCenter=3096, WindowWidth=8192)),
+    **{f"{bits}-bit table": lambda bits=bits: with_table(bits) for bits in (12, 14, 16)},
+    "signed": lambda: saved(stored(TWELVE.astype(np.int16) - 2048)),
+    "zero spacing": lambda: saved(stored(PixelSpacing=[0, 0])),
+    "tall pixels": lambda: saved(stored(TWELVE[::2], ImagerPixelSpacing=[0.4, 0.2])),
+    "aspect ratio": lambda: saved(stored(TWELVE[::2], PixelAspectRatio=[2, 1])),
+    "RGB capture": lambda: saved(stored(RGB, "RGB", 8)),
+    "RLE": lambda: compressed(uid.RLELossless),
+    "JPEG-LS": lambda: compressed(uid.JPEGLSLossless),
+    "JPEG 2000": lambda: compressed(uid.JPEG2000Lossless),
+    "lossless JPEG": lambda: compressed(uid.JPEGLosslessSV1, LOSSLESS),
+    "12-bit JPEG": lambda: compressed(uid.JPEGExtended12Bit, imagecodecs.jpeg8_encode(TWELVE, 95, bitspersample=12)),
+    "colour JPEG capture": lambda: compressed(uid.JPEGBaseline8Bit, encoded(RGB, "JPEG"), stored(RGB, "YBR_FULL", 8)),
+}
+
+
+def assert_shows_the_phantom(data):
+    film = decode_film(io.BytesIO(data))
+    assert film.size == PIXELS.shape[::-1] == film.pixels.shape[::-1]
+    assert np.corrcoef(film.pixels.ravel(), PIXELS.ravel())[0, 1] > 0.98 and film.pixels.std() > 30
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_shows_the_same_film(form):
+    assert_shows_the_phantom(FORMS[form]())
+
+
+@pytest.mark.parametrize("colour", [False, True])
+@pytest.mark.parametrize("command", ["dcmcjpeg +e1", "dcmcjpeg +el", "dcmcjpeg +ee", "dcmcjpeg +eb", "dcmcjpls", "dcmconv +tb", "dcmconv +td", "dcmconv +ti -F"])
+def test_forms_that_dcmtk_writes(command, colour, tmp_path):
+    program, *options = command.split()
+    (tmp_path / "in").write_bytes(saved(stored(RGB, "RGB", 8) if colour else stored()))
+    subprocess.run([needs.program(program), *options, tmp_path / "in", tmp_path / "out"], check=True)
+    assert_shows_the_phantom((tmp_path / "out").read_bytes())
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("facing", ["front", "behind"])
+def test_patient_orientation_puts_the_head_up(turns, facing):
+    rightwards, downwards, flip = "L" if facing == "front" else "R", "F", dict(zip("LRHF", "RLFH", strict=True))
+    for _ in range(turns):  # each anticlockwise turn of the stored image
+        rightwards, downwards = downwards, flip[rightwards]
+    values = np.rot90(TWELVE, turns)
+    data = saved(stored(values, PatientOrientation=[rightwards, downwards]))
+    assert_shows_the_phantom(data)
+    film = decode_film(io.BytesIO(data))
+    assert film.header.facing == facing
+    column, row = stored_points(np.array([130.5, 300.5]), film.header, film.quarter_turns).astype(int)
+    assert values[row, column] == TWELVE[300, 130]
+
+
+@pytest.mark.parametrize("form", ["PNG", "JPEG", "TIFF", "JPEG2000", "plain", "no preamble", "RLE", "JPEG-LS", "JPEG 2000", "lossless JPEG"])
+@pytest.mark.parametrize("kept", [200, 0.5, 0.9])
+def test_a_cut_off_file_says_so(form, kept):
+    data = FORMS[form]()
+    with pytest.raises(UnreadableFilm, match="cut off"):
+        decode_film(io.BytesIO(data[: kept if kept > 1 else int(len(data) * kept)]))
+
+
+def test_half_a_jpeg_stream_in_a_whole_file():
+    with pytest.raises(UnreadableFilm, match="cut off"):
+        decode_film(io.BytesIO(compressed(uid.JPEGLosslessSV1, LOSSLESS[: len(LOSSLESS) // 2])))
+
+
+@pytest.mark.parametrize(
+    ("data", "kind", "words"),
+    [
+        (b"", UnreadableFilm, "empty"),
+        (b"Dear colleague,\n" * 50, NotAnImage, "not an image"),
+        (saved(dataset(pixels=PIXELS, SOPClassUID=uid.BasicTextSRStorage, Rows=None)), NotAnImage, "no image"),
+        (saved(stored(Modality="CT")), NotAnImage, "CT"),
+        (saved(stored(np.stack([TWELVE] * 2))), UnreadableFilm, "several frames"),
+        (encoded(PIXELS, "TIFF", save_all=True, append_images=[Image.fromarray(PIXELS)]), UnreadableFilm, "several pages"),
+        (encoded(PIXELS[:20, :20].copy()), NotAnImage, "too few"),
+        (saved(stored(PixelSpacing=[100, 0.1])), UnreadableFilm, "spacing"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_other_files_name_their_cause(data, kind, words):
+    with pytest.raises(kind, match=words):
+        read_header(io.BytesIO(data))
+
+
+def test_limits_are_checked_before_decoding(tmp_path):
+    data = bytearray(encoded(PIXELS))
+    data[16:24] = struct.pack(">II", 30_000, 30_000)
+    data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    for claim in (bytes(data), saved(dataset(pixels=PIXELS, Rows=30_000, Columns=30_000))):
+        with pytest.raises(UnreadableFilm, match="30000 × 30000 pixels, more than the limit"):
+            read_header(io.BytesIO(claim))
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(MAX_FILE_BYTES + 1)
+    with pytest.raises(UnreadableFilm, match="limit of 300 MB"):
+        read_film(tmp_path / "huge")
+
+
+def test_a_film_of_4000_by_12000_pixels_is_read():
+    film = decode_film(io.BytesIO(saved(stored(np.asarray(Image.fromarray(TWELVE).resize((4000, 12000), Image.Resampling.NEAREST))))))
+    assert film.size == (4000, 12000) and film.pixels.shape == (4000, 1333)
+
+
+def header(**tags):
+    return read_header(io.BytesIO(saved(stored(**tags))))
+
+
+def test_header_facts():
+    facts = header(PatientID="  A-1 ", PatientName="Müller^Zoë^^^", AcquisitionDate="20240229", ContentDate="20250101")
+    assert (facts.mrn, facts.patient_name, facts.acquired_on) == ("A-1", "Zoë Müller", date(2024, 2, 29))
+    assert header(StudyDate="00000000").acquired_on is None
+    assert header(PatientOrientation=None, ViewPosition="PA").facing is None
+
+
+@pytest.mark.parametrize(
+    ("description", "view", "posture", "brace"),
+    [("Spine LAT erect", "lateral", "standing", False), ("Left lateral bending", "", "bending", False), ("AP and LAT in brace", "", "", True), ("out of brace, SUPINE", "", "supine", False)],
+)
+def test_words_in_the_header(description, view, posture, brace):
+    facts = header(SeriesDescription=description, ViewPosition=None)
+    assert (facts.view, facts.posture_hint, facts.brace_hint) == (view, posture, brace)

@@ -1,0 +1,23 @@
+"""What some tests need from the machine. Elsewhere they are skipped; in CI they fail."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def lacking(what):
+    (pytest.fail if os.environ.get("COBBTRACK_TEST_SKIP_NOTHING") else pytest.skip)(f"needs {what}")
+
+
+def program(*names):
+    # pynetdicom installs a storescu and a storescp of its own beside Python.
+    path = os.pathsep.join(folder for folder in os.get_exec_path() if not (Path(folder) / "qrscp").exists())
+    return next(filter(None, (shutil.which(name, path=path) for name in names)), None) or lacking(names[0])
+
+
+def real_films():
+    """The folder of labelled radiographs, which the project itself does not hold."""
+    folder = os.environ.get("COBBTRACK_TEST_FILMS")
+    return Path(folder) if folder else pytest.skip("needs labelled films in COBBTRACK_TEST_FILMS")

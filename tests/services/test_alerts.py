@@ -1,0 +1,155 @@
+from datetime import timedelta
+from itertools import permutations
+
+import pytest
+from django.utils import timezone
+
+from cobbtrack.accounts.models import User
+from measurements.models import Alert, Delivery, Measurement, Patient, Treatment
+from measurements.progression.policy import Policy
+from measurements.services import alerts, delivery, evaluating, films, measuring, patients, treatments
+from measurements.services.writing import Conflict, Refusal
+from tests.films import days_ago, dicom, encoded, phantom
+
+HIGH = [("high", ["boundary", "progression"])]
+
+
+def test_two_films_raise_an_alert_and_one_email(clinic, mailoutbox):
+    earlier, later = clinic.measured(20, 190), clinic.measured(32, 10)
+    assert clinic.alerts() == HIGH and clinic.work_items() == ["High", "Unreviewed"]
+    alert = Alert.objects.get()
+    assert (alert.earlier_film, alert.film) == (earlier, later) and "unreviewed" in alert.sentence
+    clinic.measured(44, 1)
+    delivery.deliver_due()
+    [mail] = mailoutbox
+    assert mail.to == ["cobb@clinic.test"] and alert.get_absolute_url() in mail.body
+    assert not any(detail in mail.message().as_string() for detail in ("Lovelace", "A-1", "°"))
+
+
+def test_with_no_surgeon_chosen_every_surgeon_is_told(clinic):
+    User.objects.create_user("other", email="other@clinic.test", is_surgeon=True)
+    clinic.imported((190, 22), (10, 30), mrn="B-2")
+    assert {row.destination for row in Delivery.objects.all()} == {"cobb@clinic.test", "other@clinic.test"}
+
+
+def test_old_films_alert_without_email_until_a_new_one_does(clinic):
+    clinic.imported((900, 22), (700, 30))
+    assert clinic.alerts() == HIGH and not Delivery.objects.exists()
+    clinic.imported((5, 41))
+    assert Delivery.objects.count() == Alert.objects.count() == 1
+
+
+def test_a_correction_withdraws_the_alert_and_both_values_stay(clinic):
+    clinic.imported((190, 30))
+    film = clinic.measured(42)
+    automatic = round(film.major_angle_deg)
+    assert clinic.alerts() == HIGH
+    clinic.correct(film, 33)
+    alert = Alert.objects.get()
+    assert alert.state == "withdrawn" and alert.withdrawn_because.endswith("° to 33°.")
+    assert [(m.kind, round(m.major_angle_deg)) for m in film.measurements.order_by("version")] == [("automatic", automatic), ("manual", 33)]
+
+
+def test_order_of_arrival_does_not_matter(clinic):
+    for number, order in enumerate(permutations([(900, 58), (800, "surgery"), (758, 15), (667, 22)])):
+        for row in order:
+            patient = clinic.imported(row, mrn=f"P-{number}")
+        assert clinic.alerts(patient) == [("high", ["progression", "post_op_rapid"])]
+
+
+def test_an_alert_is_the_same_one_after_an_earlier_film_arrives(clinic):
+    clinic.imported((190, 22), (10, 30))
+    alert = Alert.objects.get()
+    clinic.imported((400, 21))
+    assert Alert.objects.get() == alert and "from 21°" in Alert.objects.get().sentence
+
+
+def test_evaluating_again_changes_nothing(clinic):
+    clinic.imported((190, 22), (10, 30))
+    before = list(Alert.objects.values())
+    Patient.objects.update(evaluated_on=None)
+    evaluating.catch_up()
+    assert list(Alert.objects.values()) == before
+
+
+def test_an_alerts_life(clinic):
+    clinic.imported((400, 26), (200, 32))
+    watch = Alert.objects.get()
+    alerts.acknowledge(watch, 1, clinic.surgeon)
+    assert watch.state == "acknowledged" and clinic.work_items() == ["Watch"]
+    with pytest.raises(Refusal, match="next visit"):
+        alerts.close(watch, 1, clinic.surgeon, "observe", None)
+    alerts.close(watch, 1, clinic.surgeon, "observe", days_ago(-180))
+    assert clinic.alerts() == [] and Patient.objects.get().follow_up_on == days_ago(-180)
+    clinic.imported((10, 37))
+    assert clinic.alerts() == [("high", ["progression"])] and Alert.objects.count() == 2
+
+
+def test_new_evidence_reopens_an_acknowledged_alert_and_stops_a_stale_close(clinic):
+    clinic.imported((400, 26), (200, 32))
+    alert = Alert.objects.get()
+    alerts.acknowledge(alert, 1, clinic.surgeon)
+    clinic.imported((10, 45))
+    with pytest.raises(Conflict, match="New evidence"):
+        alerts.close(alert, 1, clinic.surgeon, "observe", days_ago(-180))
+    assert (alert.state, alert.priority) == ("open", "high")
+
+
+def test_an_operation_ends_an_alert_and_its_removal_brings_it_back(clinic):
+    clinic.imported((190, 40), (100, 55))
+    operation = treatments.save(Treatment(patient=clinic.patient, kind="operation", started_on=days_ago(50)), clinic.surgeon)
+    assert "operation" in Alert.objects.get(state="withdrawn").withdrawn_because
+    treatments.void(operation, clinic.surgeon)
+    assert clinic.alerts() == HIGH
+
+
+def test_a_new_policy_evaluates_everyone_and_alerts_keep_theirs(clinic):
+    clinic.imported((190, 22), (10, 30))
+    mild = clinic.imported((190, 30), (10, 36), mrn="B-2")
+    alerts.change_policy(Policy(progression_deg=7), clinic.administrator)
+    assert clinic.alerts(mild) == [] and Alert.objects.get(patient=mild).withdrawn_because == "The alert policy changed."
+    assert Alert.objects.live().get().policy.policy == Policy()
+
+
+def test_time_alone_makes_a_patient_overdue(clinic, monkeypatch):
+    patients.set_follow_up(clinic.patient, days_ago(-3), clinic.surgeon)
+    assert clinic.alerts() == []
+    later = timezone.now() + timedelta(days=5)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    evaluating.catch_up()
+    assert clinic.alerts() == [("watch", ["overdue"])] and clinic.work_items() == ["Overdue"]
+    clinic.imported((-4, 30))
+    assert clinic.alerts() == []
+
+
+def test_a_film_that_cannot_be_measured_is_a_task_and_no_value(clinic):
+    clinic.imported((190, 30))
+    film = clinic.measured(data=encoded(phantom(30)[0] * 0 + 90))
+    assert (film.status, film.major_angle_deg, clinic.work_items()) == ("refused", None, ["Not measured"])
+    assert "could not be measured" in clinic.browser("staff").get(clinic.patient.get_absolute_url()).text
+
+
+def test_a_result_and_its_alerts_are_committed_together(clinic, reader, monkeypatch):
+    clinic.imported((190, 20))
+    film = clinic.file(dicom(32))
+    monkeypatch.setattr(evaluating.worklist, "summary", lambda trend: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        measuring.measure(measuring.claim(), reader)
+    assert not Measurement.objects.filter(radiograph=film).exists() and not Alert.objects.exists()
+    assert clinic.stored_files() == [film.original.name]
+
+
+def test_posture_is_a_task_where_a_brace_or_the_header_casts_doubt(clinic):
+    bending = clinic.measured(data=dicom(30, SeriesDescription="Right bending"))
+    assert "To confirm" in clinic.work_items()
+    films.amend(bending, clinic.staff, acquired_on=days_ago(10), posture="bending", in_brace=False, facing="front", is_lateral=False)
+    clinic.measured(30, 5)
+    assert "To confirm" not in clinic.work_items()
+    treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(7)), clinic.staff)
+    assert "To confirm" in clinic.work_items()
+
+
+def test_a_mirrored_picture_keeps_its_history_and_asks_a_person(clinic):
+    clinic.measured(20, 190)
+    clinic.measured(data=encoded(phantom(32)[0][:, ::-1].copy()))
+    assert clinic.alerts() == HIGH and "mirrored" in clinic.patient.work_items.get(kind="confirm").text

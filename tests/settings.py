@@ -1,0 +1,17 @@
+"""The site's own settings, in a folder of their own and cut off from any real clinic's environment."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in list(os.environ):
+    if name in ("DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL") or (name.startswith("COBBTRACK_") and "_TEST_" not in name):
+        del os.environ[name]
+os.environ["COBBTRACK_DATA_DIR"] = tempfile.mkdtemp(prefix="cobbtrack-tests-")
+os.environ["DATABASE_URL"] = os.environ.get("COBBTRACK_TEST_POSTGRES", "")
+atexit.register(shutil.rmtree, os.environ["COBBTRACK_DATA_DIR"], ignore_errors=True)
+
+from cobbtrack.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -1,0 +1,162 @@
+"""A CobbTrack of real processes: on SQLite and files, or with COBBTRACK_TEST_POSTGRES on PostgreSQL and Redis."""
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+import psutil
+import psycopg
+import requests
+
+from tests import films, needs
+
+POSTGRES = os.environ.get("COBBTRACK_TEST_POSTGRES")
+COBBTRACK = [sys.executable, "-m", "cobbtrack"]
+PASSWORD = "a long enough passphrase"
+PENDING = ("queued", "running")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def eventually(check, within_s=120):
+    deadline = time.monotonic() + within_s
+    while not (result := check()):
+        assert time.monotonic() < deadline, f"not within {within_s} s"
+        time.sleep(0.1)
+    return result
+
+
+def _on_the_server(statement):
+    with psycopg.connect(POSTGRES, autocommit=True) as connection:
+        connection.execute(statement)
+
+
+class Site:
+    def __init__(self, folder, **environment):
+        folder.mkdir(parents=True)
+        self.folder, self.data, self.port, self.processes = folder, folder / "data", free_port(), []
+        self.url = f"http://127.0.0.1:{self.port}"
+        inherited = {name: value for name, value in os.environ.items() if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")}
+        self.env = {**inherited, "COBBTRACK_DATA_DIR": str(self.data), "PYTHONPATH": str(Path(__file__).parents[1])}
+        self.http = requests.Session()
+        if POSTGRES:
+            self.database, self.broker_port = f"site_{uuid.uuid4().hex}", free_port()
+            _on_the_server(f"CREATE DATABASE {self.database}")
+            self.env["DATABASE_URL"] = f"{POSTGRES.rpartition('/')[0]}/{self.database}"
+            self.env["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{self.broker_port}/0"
+            self.start_broker()
+        self.env |= environment
+
+    def spawn(self, *command):
+        with (self.folder / "log").open("ab") as log:
+            options = {"stdout": log, "stderr": log, "stdin": subprocess.DEVNULL, "start_new_session": True}
+            self.processes.append(subprocess.Popen(list(map(str, command)), env=self.env, cwd=self.folder, **options))
+        return self.processes[-1]
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def start_broker(self):
+        if POSTGRES:
+            self.broker = self.spawn(needs.program("redis-server"), "--port", self.broker_port, "--bind", "127.0.0.1", "--save", "")
+            eventually(lambda: is_listening(self.broker_port))
+        else:
+            (self.data / "queue").unlink()
+            (self.data / "queue-away").rename(self.data / "queue")
+
+    def stop_broker(self):
+        if POSTGRES:
+            self.kill(self.broker)
+        else:
+            (self.data / "queue").rename(self.data / "queue-away")
+            (self.data / "queue").symlink_to("/dev/null")
+
+    def run(self, *arguments, check=True):
+        done = subprocess.run([*COBBTRACK, *map(str, arguments)], env=self.env, cwd=self.folder, capture_output=True, text=True)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def python(self, code):
+        """Run code with the site open, and give what it prints."""
+        script = f"from cobbtrack.cli.site import open_site\nwith open_site(): exec({code!r})"
+        return subprocess.run([sys.executable, "-c", script], env=self.env, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def add_accounts(self):
+        self.python(
+            "from cobbtrack.accounts.models import User\n"
+            f"User.objects.create_user('staff', {PASSWORD!r}, name='Sam Staff')\n"
+            f"User.objects.create_user('surgeon', {PASSWORD!r}, name='Dr Cobb', email='cobb@clinic.test', is_surgeon=True)\n"
+            f"User.objects.create_user('administrator', {PASSWORD!r}, is_administrator=True)"
+        )
+
+    def connect(self):
+        self.token = self.run("token", "tests").stdout.strip()
+        self.http.headers["Authorization"] = f"Bearer {self.token}"
+        return self
+
+    def is_up(self):
+        assert self.server.poll() is None, self.log
+        with contextlib.suppress(requests.RequestException):
+            return requests.get(f"{self.url}/healthz", timeout=5).ok
+
+    def start(self, command="serve", inside=()):
+        self.server = self.spawn(*inside, *COBBTRACK, command, "--port", self.port)
+        eventually(self.is_up)
+        return self
+
+    def children(self, word):
+        return [child for child in psutil.Process(self.server.pid).children() if child.cmdline()[-1:] == [word]]
+
+    def kill(self, process):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        self.processes.remove(process)
+
+    def close(self):
+        for process in list(self.processes):
+            self.kill(process)
+        if POSTGRES:
+            _on_the_server(f"DROP DATABASE {self.database} WITH (FORCE)")
+
+    def get(self, path, **query):
+        response = self.http.get(f"{self.url}/api/v1/{path}/", params=query, timeout=60)
+        assert response.ok, response.text
+        return response.json()
+
+    def listed(self, path, **query):
+        return self.get(path, limit=500, **query)["results"]
+
+    def add_patient(self, mrn="A-1", name="Ada Lovelace"):
+        details = {"mrn": mrn, "name": name, "birth_date": str(films.BORN), "sex": "F"}
+        return self.http.post(f"{self.url}/api/v1/patients/", json=details, timeout=60).json()["id"]
+
+    def post_film(self, patient, data, **fields):
+        return self.http.post(f"{self.url}/api/v1/studies/", {"patient": patient, **fields}, files={"file": data}, timeout=60)
+
+    def upload(self, patient, data, **fields):
+        response = self.post_film(patient, data, **fields)
+        assert response.status_code == 201, response.text
+        return response.json()["id"]
+
+    def result(self, study):
+        return eventually(lambda: (found := self.get(f"studies/{study}"))["status"] not in PENDING and found)
+
+    def alerts(self):
+        return [json.loads(line) for line in self.run("alerts", "--json").stdout.splitlines()]
