@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 from celery import Celery, signals
-from celery.platforms import set_pdeathsig
+from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cobbtrack.settings")

@@ -1,7 +1,9 @@
 """The folder that holds all of a site's state."""
 
+import errno
 import os
 import secrets
+import stat
 from pathlib import Path
 
 from filelock import FileLock
@@ -16,6 +18,8 @@ def data_dir() -> Path:
 
 def make_private(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if folder.stat().st_mode & stat.S_ISVTX or folder == folder.parent:  # such as /tmp, which others need
+        raise PermissionError(errno.EPERM, "it is a shared folder")
     folder.chmod(0o700)
     for name in ("queue", "tmp"):
         (folder / name).mkdir(mode=0o700, exist_ok=True)

@@ -27,6 +27,9 @@ def refuse_large_uploads(get_response: Handler) -> Handler:
     """Answers from the Content-Length, before any of the body is read."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
+        if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
+            # Django would read such a body as empty.
+            return error_response(request, 411, "length_required", "Send a Content-Length header, not a chunked body.")
         size_bytes = int(request.META.get("CONTENT_LENGTH") or 0)
         limit = MAX_ARCHIVE_BYTES if request.path.startswith("/intake/") else MAX_FILE_BYTES
         if size_bytes > limit + FORM_BYTES:

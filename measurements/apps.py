@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from django.apps import AppConfig
@@ -5,23 +6,16 @@ from django.conf import settings
 from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.core.files.storage import storages
-from safetensors import SafetensorError, safe_open
+
+from measurements.network.weights import SHIPPED_WEIGHTS, WeightsError, read_weights
 
 
 def check_weights(**_: Any) -> list[checks.Error]:
-    try:
-        if settings.WEIGHTS:
-            with safe_open(settings.WEIGHTS, "numpy") as weights:
-                weights.get_slice("dense.weight")
-    except (SafetensorError, OSError):
-        return [
-            checks.Error(
-                "COBBTRACK_WEIGHTS is wrong.",
-                "Name the weights.safetensors that `cobbtrack train` wrote.",
-                id="cobbtrack.E001",
-            )
-        ]
-    return []
+    with suppress(WeightsError):
+        if not settings.WEIGHTS or read_weights(settings.WEIGHTS)[0].keys() == read_weights(SHIPPED_WEIGHTS)[0].keys():
+            return []
+    hint = "Name the weights.safetensors that `cobbtrack train` wrote."
+    return [checks.Error("COBBTRACK_WEIGHTS is wrong.", hint, id="cobbtrack.E001")]
 
 
 def check_film_storage(**_: Any) -> list[checks.Error]:

@@ -8,7 +8,7 @@ from django.db import connection
 from pydicom import uid
 from pynetdicom import AE, ALL_TRANSFER_SYNTAXES, _config, evt
 from pynetdicom.events import Event
-from pynetdicom.sop_class import Verification
+from pynetdicom.sop_class import Verification  # type: ignore[attr-defined]
 
 from cobbtrack.accounts import audit
 from measurements.imaging.errors import UnreadableFilm

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @cache
 def film_reader() -> "FilmReader":
-    # Imported in the child that measures: torch can hang after a fork, and the scheduler never needs it.
+    # Imported in the child that measures: a runtime's threads do not survive a fork.
     from measurements.network.reader import FilmReader
 
     return FilmReader(settings.WEIGHTS)

@@ -101,7 +101,8 @@ def _film_value(film: Radiograph, measurement: Measurement, tracked: dict[str, T
         )
         for curve in film.curves
     ]
-    spine = measurement.spine
+    # Whoever measured by hand has set the vertebrae aside.
+    spine = [] if any(curve.is_by_hand for curve in film.curves) else measurement.spine
     tilts = endplate_tilts_deg(corners_of(spine)) * (-1 if film.facing == Radiograph.Facing.BEHIND else 1)
     reviewed = measurement.reviewed_at is not None or measurement.kind == Measurement.Kind.IMPORTED
     return FilmValue(

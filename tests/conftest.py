@@ -30,7 +30,9 @@ class Clinic:
     def __init__(self, request):
         self._request = request
         self.staff = User.objects.create_user("staff", PASSWORD, name="Sam Staff")
-        self.surgeon = User.objects.create_user("surgeon", PASSWORD, name="Dr Cobb", email="cobb@clinic.test", is_surgeon=True)
+        self.surgeon = User.objects.create_user(
+            "surgeon", PASSWORD, name="Dr Cobb", email="cobb@clinic.test", is_surgeon=True
+        )
         self.administrator = User.objects.create_user("administrator", PASSWORD, is_administrator=True)
         self.patient = self.register("A-1", "Ada Lovelace")
 
@@ -45,7 +47,9 @@ class Clinic:
 
     def file(self, data, patient=None, **circumstances):
         with filing.storing(io.BytesIO(data)) as original:
-            return filing.file_film(original, patient or self.patient, filing.Circumstances(**circumstances), self.staff)[0]
+            return filing.file_film(
+                original, patient or self.patient, filing.Circumstances(**circumstances), self.staff
+            )[0]
 
     def measured(self, angle=30, days_ago=10, data=None, **circumstances):
         film = self.file(data or films.dicom(angle), acquired_on=films.days_ago(days_ago), **circumstances)
@@ -67,7 +71,9 @@ class Clinic:
         return Patient.objects.get(mrn=who.get("mrn", "A-1"))
 
     def alerts(self, patient=None):
-        return [(alert.priority, alert.reasons) for alert in Alert.objects.live().filter(patient=patient or self.patient)]
+        return [
+            (alert.priority, alert.reasons) for alert in Alert.objects.live().filter(patient=patient or self.patient)
+        ]
 
     def work_items(self, patient=None):
         return [item.badge for item in (patient or self.patient).work_items.all()]
@@ -82,12 +88,17 @@ class Clinic:
 
     def stored_files(self, folder=""):
         folders, names = default_storage.listdir(folder) if default_storage.exists(folder) else ([], [])
-        return [f"{folder}/{name}" for name in names] + [name for inner in folders for name in self.stored_files(f"{folder}/{inner}".lstrip("/"))]
+        return [f"{folder}/{name}" for name in names] + [
+            name for inner in folders for name in self.stored_files(f"{folder}/{inner}".lstrip("/"))
+        ]
 
 
 @pytest.fixture
 def clinic(db, request, settings, tmp_path):
-    settings.STORAGES = {**settings.STORAGES, "default": {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path / "films"}}}
+    settings.STORAGES = {
+        **settings.STORAGES,
+        "default": {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path / "films"}},
+    }
     return Clinic(request)
 
 

@@ -6,7 +6,9 @@ import shutil
 import tempfile
 
 for name in list(os.environ):
-    if name in ("DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL") or (name.startswith("COBBTRACK_") and "_TEST_" not in name):
+    if name in ("DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL") or (
+        name.startswith("COBBTRACK_") and "_TEST_" not in name
+    ):
         del os.environ[name]
 os.environ["COBBTRACK_DATA_DIR"] = tempfile.mkdtemp(prefix="cobbtrack-tests-")
 os.environ["DATABASE_URL"] = os.environ.get("COBBTRACK_TEST_POSTGRES", "")

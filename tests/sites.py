@@ -51,7 +51,9 @@ class Site:
         folder.mkdir(parents=True)
         self.folder, self.data, self.port, self.processes = folder, folder / "data", free_port(), []
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {name: value for name, value in os.environ.items() if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")}
+        inherited = {
+            name: value for name, value in os.environ.items() if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
+        }
         self.env = {**inherited, "COBBTRACK_DATA_DIR": str(self.data), "PYTHONPATH": str(Path(__file__).parents[1])}
         self.http = requests.Session()
         if POSTGRES:
@@ -74,7 +76,9 @@ class Site:
 
     def start_broker(self):
         if POSTGRES:
-            self.broker = self.spawn(needs.program("redis-server"), "--port", self.broker_port, "--bind", "127.0.0.1", "--save", "")
+            self.broker = self.spawn(
+                needs.program("redis-server"), "--port", self.broker_port, "--bind", "127.0.0.1", "--save", ""
+            )
             eventually(lambda: is_listening(self.broker_port))
         else:
             (self.data / "queue").unlink()
@@ -88,20 +92,25 @@ class Site:
             (self.data / "queue").symlink_to("/dev/null")
 
     def run(self, *arguments, check=True):
-        done = subprocess.run([*COBBTRACK, *map(str, arguments)], env=self.env, cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            [*COBBTRACK, *map(str, arguments)], env=self.env, cwd=self.folder, capture_output=True, text=True
+        )
         assert not check or done.returncode == 0, done.stderr
         return done
 
     def python(self, code):
         """Run code with the site open, and give what it prints."""
         script = f"from cobbtrack.cli.site import open_site\nwith open_site(): exec({code!r})"
-        return subprocess.run([sys.executable, "-c", script], env=self.env, check=True, stdout=subprocess.PIPE, text=True).stdout
+        return subprocess.run(
+            [sys.executable, "-c", script], env=self.env, check=True, stdout=subprocess.PIPE, text=True
+        ).stdout
 
     def add_accounts(self):
         self.python(
             "from cobbtrack.accounts.models import User\n"
             f"User.objects.create_user('staff', {PASSWORD!r}, name='Sam Staff')\n"
-            f"User.objects.create_user('surgeon', {PASSWORD!r}, name='Dr Cobb', email='cobb@clinic.test', is_surgeon=True)\n"
+            f"User.objects.create_user('surgeon', {PASSWORD!r}, name='Dr Cobb', "
+            "email='cobb@clinic.test', is_surgeon=True)\n"
             f"User.objects.create_user('administrator', {PASSWORD!r}, is_administrator=True)"
         )
 
@@ -148,7 +157,9 @@ class Site:
         return self.http.post(f"{self.url}/api/v1/patients/", json=details, timeout=60).json()["id"]
 
     def post_film(self, patient, data, **fields):
-        return self.http.post(f"{self.url}/api/v1/studies/", {"patient": patient, **fields}, files={"file": data}, timeout=60)
+        return self.http.post(
+            f"{self.url}/api/v1/studies/", {"patient": patient, **fields}, files={"file": data}, timeout=60
+        )
 
     def upload(self, patient, data, **fields):
         response = self.post_film(patient, data, **fields)

@@ -13,8 +13,9 @@ from rich.progress import Progress as ProgressBar
 
 from cobbtrack.cli.evaluate import write_evaluation
 from cobbtrack.cli.options import FILE, FOLDER, plain_errors
+from measurements.network.detector import load_detector, save_detector
 from measurements.network.reader import FilmReader
-from measurements.network.weights import SHIPPED_WEIGHTS, load_detector, save_detector
+from measurements.network.weights import SHIPPED_WEIGHTS
 from measurements.training import trainer
 from measurements.training.evaluation import read_cases, uncertainty_scale
 from measurements.training.labelled import LabelError, LabelledFilm, patient_folds, read_labelled_set

@@ -77,13 +77,16 @@ def _listed(parse: Callable[[str], str]) -> Callable[[str], list[str]]:
 
 _ae_title = _matching(r"[ -\[\]-~]{1,16}")
 
-DATA_DIR = _setting("COBBTRACK_DATA_DIR", "", _folder, "Name a folder that this user owns or may create.")
+DATA_DIR = _setting(
+    "COBBTRACK_DATA_DIR", "", _folder, "Name a folder for CobbTrack alone, which this user owns or may create."
+)
 SECRET_KEY = _setting(
     "COBBTRACK_SECRET_KEY", "", _matching(r"|.{50,}"), "Use 50 characters or more, or leave it unset."
 )
 SITE_URL = _setting(
     "COBBTRACK_URL", "http://127.0.0.1:8000", _site_url,
-    "Give the address that browsers use, such as https://cobbtrack.example.org, with no path. Plain http is for loopback only.",
+    "Give the address that browsers use, such as https://cobbtrack.example.org, "
+    "with no path. Plain http is for loopback only.",
 )  # fmt: skip
 DATABASE = _setting(
     "DATABASE_URL", "", _database, "Use postgres://USER:PASSWORD@HOST/NAME, or leave it unset for SQLite."

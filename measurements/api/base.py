@@ -27,7 +27,7 @@ class OneFormat(DefaultContentNegotiation):
 
 
 class Resource(viewsets.ReadOnlyModelViewSet):
-    content_negotiation_class = OneFormat  # type: ignore[assignment]
+    content_negotiation_class = OneFormat
     lookup_value_converter = "uuid"
     filterset_class: Any
     patient_id_at = "patient_id"

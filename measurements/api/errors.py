@@ -27,7 +27,7 @@ def _answer(error: Exception, context: dict[str, Any]) -> Response | None:
         return None
     if isinstance(error.detail, dict):
         fields = {
-            name: [str(text) for text in (texts if isinstance(texts, list) else [texts])]
+            str(name): [str(text) for text in (texts if isinstance(texts, list) else [texts])]
             for name, texts in error.detail.items()
         }
         response.data = problem(

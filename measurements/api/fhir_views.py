@@ -37,7 +37,7 @@ class FhirView(APIView):
     schema = None  # FHIR describes itself, at metadata
     renderer_classes = [FhirRenderer]
     parser_classes = [FormParser]
-    content_negotiation_class = OneFormat  # type: ignore[assignment]
+    content_negotiation_class = OneFormat
     only_reads = True
 
     def served(self, kind: str) -> Served:

@@ -16,6 +16,7 @@ ERRORS = {
 WRITE_ERRORS = {
     403: "The token is read-only.",
     409: "It contradicts what is stored: `conflict`, `other_patient` or `filed_elsewhere`.",
+    411: "The body is chunked; send a Content-Length.",
     413: "The file is too large.",
     415: "Unsupported content type.",
     507: "The server's disk is full.",

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.db import models
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
@@ -27,7 +28,18 @@ def _patient() -> s.PrimaryKeyRelatedField:
     return s.PrimaryKeyRelatedField(queryset=Patient.objects.all(), pk_field=s.UUIDField())
 
 
-class PatientSerializer(s.ModelSerializer):
+class _Text(s.CharField):
+    def to_internal_value(self, data: Any) -> str:
+        if not isinstance(data, str):  # a record number sent as a number has lost its leading zeros
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
+class _Writable(s.ModelSerializer):
+    serializer_field_mapping = {**s.ModelSerializer.serializer_field_mapping, models.CharField: _Text}
+
+
+class PatientSerializer(_Writable):
     class Meta:
         model = Patient
         fields = ["id", "mrn", "name", "birth_date", "sex", "follow_up_on", "merged_into", *TIMES]
@@ -73,8 +85,9 @@ class RadiographSerializer(s.ModelSerializer):
     class Meta:
         model = Radiograph
         fields = [
-            "id", "study", "patient", "acquired_on", "is_lateral", "posture", "in_brace", "status", "message", "review_status",
-            "major_angle", "curves", "measurement", "files", "sha256", "voided_at", "void_reason", *TIMES,
+            "id", "study", "patient", "acquired_on", "is_lateral", "posture", "in_brace", "status", "message",
+            "review_status", "major_angle", "curves", "measurement", "files", "sha256", "voided_at", "void_reason",
+            *TIMES,
         ]  # fmt: skip
 
     def get_files(self, film: Radiograph) -> dict[str, str]:
@@ -97,19 +110,9 @@ class StudySerializer(s.ModelSerializer):
     class Meta:
         model = Study
         fields = [
-            "id",
-            "patient",
-            "acquired_on",
-            "status",
-            "message",
-            "review_status",
-            "posture",
-            "in_brace",
-            "major_angle",
-            "curves",
-            "radiographs",
-            *TIMES,
-        ]
+            "id", "patient", "acquired_on", "status", "message", "review_status", "posture", "in_brace", "major_angle",
+            "curves", "radiographs", *TIMES,
+        ]  # fmt: skip
 
 
 class UploadSerializer(s.Serializer):
@@ -135,9 +138,9 @@ class MeasurementSerializer(s.ModelSerializer):
     class Meta:
         model = Measurement
         fields = [
-            "id", "patient", "study", "radiograph", "acquired_on", "version", "is_current", "is_voided", "kind", "status", "message",
-            "is_partial", "major_angle", "curves", "vertebrae", "width_px", "height_px", "weights_sha256", "author", "reviewed_by",
-            "reviewed_at", *TIMES,
+            "id", "patient", "study", "radiograph", "acquired_on", "version", "is_current", "is_voided", "kind",
+            "status", "message", "is_partial", "major_angle", "curves", "vertebrae", "width_px", "height_px",
+            "weights_sha256", "author", "reviewed_by", "reviewed_at", *TIMES,
         ]  # fmt: skip
 
     def get_is_current(self, measurement: Measurement) -> bool:
@@ -148,25 +151,15 @@ class MeasurementSerializer(s.ModelSerializer):
         return CurveSerializer(measurement.curves_seen(measurement.radiograph.facing), many=True).data
 
 
-class TreatmentSerializer(s.ModelSerializer):
+class TreatmentSerializer(_Writable):
     patient = _patient()
 
     class Meta:
         model = Treatment
         fields = [
-            "id",
-            "patient",
-            "kind",
-            "started_on",
-            "ended_on",
-            "procedure",
-            "upper_level",
-            "lower_level",
-            "is_revision",
-            "note",
-            "voided_at",
-            *TIMES,
-        ]
+            "id", "patient", "kind", "started_on", "ended_on", "procedure", "upper_level", "lower_level", "is_revision",
+            "note", "voided_at", *TIMES,
+        ]  # fmt: skip
 
 
 class FindingSerializer(s.Serializer):
@@ -191,8 +184,8 @@ class AlertSerializer(s.ModelSerializer):
     class Meta:
         model = Alert
         fields = [
-            "id", "patient", "tracking_id", "state", "priority", "reasons", "sentence", "findings", "policy", "ended_at", "closed_by",
-            "decision", "note", "next_visit_on", "withdrawn_because", *TIMES,
+            "id", "patient", "tracking_id", "state", "priority", "reasons", "sentence", "findings", "policy",
+            "ended_at", "closed_by", "decision", "note", "next_visit_on", "withdrawn_because", *TIMES,
         ]  # fmt: skip
 
 

@@ -26,7 +26,7 @@ def send_report(measurement: Measurement, destination: str) -> str:
         raise Undelivered("the PACS rejected the association" if association.is_rejected else "the PACS did not answer")
     try:
         if association.rejected_contexts:
-            raise Undelivered(f"the PACS does not accept {association.rejected_contexts[0].abstract_syntax.name}")
+            raise Undelivered(f"the PACS does not accept SOP class {association.rejected_contexts[0].abstract_syntax}")
         for dataset in datasets:
             status = association.send_c_store(dataset).get("Status")
             if status is None or code_to_category(status) not in ("Success", "Warning"):

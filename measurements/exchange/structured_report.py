@@ -161,5 +161,5 @@ def annotated_capture(measurement: Measurement) -> Dataset:
     )
     capture.BodyPartExamined = "SPINE"
     if not measurement.radiograph.facing:
-        capture.PatientOrientation = None
+        capture.PatientOrientation = []
     return capture

@@ -17,6 +17,8 @@ def decode(frame: bytes, runner: DecodeRunner) -> bytes:
     if END_OF_IMAGE not in frame[-16:]:
         raise ValueError("the JPEG stream has no end marker")
     # pydicom converts the colours itself, so the decoder must leave them as they are stored.
-    colours = {"colorspace": "RGB", "outcolorspace": "RGB"} if runner.samples_per_pixel == 3 else {}
+    colours = "RGB" if runner.samples_per_pixel == 3 else None
     runner.set_option("planar_configuration", 0)
-    return bytes(imagecodecs.jpeg8_decode(frame, **colours).astype(runner.pixel_dtype).tobytes())
+    return bytes(
+        imagecodecs.jpeg8_decode(frame, colorspace=colours, outcolorspace=colours).astype(runner.pixel_dtype).tobytes()
+    )

@@ -19,8 +19,8 @@ class PolicyVersion(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     @classmethod
-    def current(cls) -> Self:
-        return cls._default_manager.latest("pk")
+    def current(cls) -> "PolicyVersion":
+        return cls.objects.latest("pk")
 
     @property
     def policy(self) -> Policy:

@@ -4,7 +4,7 @@ import numpy as np
 
 from measurements.spine.geometry import Floats
 
-BREAK_EVEN_SCORE = 0.14
+BREAK_EVEN_SCORE = 0.22
 
 
 def best_chain(corners: Floats, scores: Floats) -> list[int]:
@@ -15,7 +15,8 @@ def best_chain(corners: Floats, scores: Floats) -> list[int]:
     for below in range(1, len(scores)):
         height = (heights[:below] + heights[below]) / 2
         gap = np.linalg.norm(tops[below] - bottoms[:below], axis=1) / height
-        options = totals[:below] - 0.25 * np.maximum(0, gap - 0.6) ** 2
+        # A weak proposal is worth taking where it fills a gap, and not where it overlaps its neighbours.
+        options = totals[:below] - 0.5 * np.clip(gap - 0.6, 0, None) ** 2 / np.maximum(1, gap - 0.6)
         options[np.linalg.norm(centres[below] - centres[:below], axis=1) < 0.8 * height] = -np.inf
         if options.max() > 0:
             previous[below] = options.argmax()
@@ -38,5 +39,6 @@ def number_chain(level_odds: Floats, scores: Floats) -> tuple[slice, int, float]
 
     # Dropping a vertebra costs its score, so a clear one is kept even where the levels are vague.
     offset = max(range(1 - count, levels), key=lambda o: level_odds.trace(o) + 3 * scores[kept(o)].sum())
-    fit = sum(level_odds.trace(offset + slip) for slip in (-1, 0, 1)) / len(scores[kept(offset)])
+    numbered = level_odds[kept(offset)]
+    fit = sum(numbered.trace(max(0, offset) + slip) for slip in (-1, 0, 1)) / len(numbered)
     return kept(offset), max(0, offset), float(fit)

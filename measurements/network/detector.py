@@ -1,26 +1,21 @@
 """A region-based detector: centre proposals on a feature pyramid, then a corner head for each region."""
 
-from typing import NamedTuple
+from pathlib import Path
 
 import torch
 import torch.nn.functional as F
+from safetensors.torch import save_file
 from torch import Tensor, nn
 from torchvision.models import mobilenet_v3_large
 
+from measurements.network.layout import STRIDE
+from measurements.network.weights import WeightsError, read_weights
 from measurements.spine.levels import LEVELS
 
-STRIDE = 4
-OFFSET_UNIT_PX = 32.0
 REGION_CELLS = 16
 REGION_WIDTHS = 2.0  # a region's side, in vertebra widths
 STAGE_CHANNELS = {3: 24, 6: 40, 12: 112, 15: 160}  # backbone block: channels, at strides 4 to 32
 PYRAMID_CHANNELS = (48, 64, 96, 128)
-
-
-class Maps(NamedTuple):
-    features: Tensor  # (N, 48, H/4, W/4)
-    dense: Tensor  # (N, 26, H/4, W/4): centre logit, 8 corner offsets, 17 level logits
-    view: Tensor  # (N, 3) logits: no frontal spine, upside down, inverted greys
 
 
 def conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1) -> nn.Sequential:
@@ -57,8 +52,8 @@ class Detector(nn.Module):
         self.view_features = conv(160, 128)
         self.view = nn.Linear(256, 3)
 
-    def forward(self, films: Tensor) -> Maps:
-        """Takes (N, 1, H, W) films from `even_contrast`, with sides that are multiples of 32."""
+    def forward(self, films: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The parts of `layout.Maps`, for (N, 1, H, W) films from `even_contrast` whose sides are multiples of 32."""
         x, stages = films.expand(-1, 3, -1, -1).contiguous(memory_format=torch.channels_last), []
         for index, block in enumerate(self.body):
             x = block(x)
@@ -70,7 +65,7 @@ class Detector(nn.Module):
             coarse = F.interpolate(self.narrow[i](top), scale_factor=2.0, mode="bilinear")
             top = self.smooth[i](coarse + self.lateral[i](stages[i]))
         cues = self.view_features(stages[3])
-        return Maps(top, self.dense(top), self.view(torch.cat([cues.mean((2, 3)), cues.amax((2, 3))], 1)))
+        return top, self.dense(top), self.view(torch.cat([cues.mean((2, 3)), cues.amax((2, 3))], 1))
 
     def refine(self, features: Tensor, proposals: Tensor) -> tuple[Tensor, Tensor]:
         """Refine (N, K, 4, 2) corners in upright regions; also give the log of each endplate's tilt error."""
@@ -81,8 +76,9 @@ class Detector(nn.Module):
         steps = torch.linspace(-1, 1, REGION_CELLS, device=features.device)
         cells = torch.stack(torch.meshgrid(steps, steps, indexing="xy"), -1).reshape(-1, 2)
         points = centre + (cells[..., None] * axes[:, :, None]).sum(-2)
-        extent = proposals.new_tensor([features.shape[3], features.shape[2]]) * STRIDE
-        crops = F.grid_sample(features.float(), points / extent * 2 - 1, align_corners=False)
+        across_cells, down_cells = (points / STRIDE).unbind(-1)
+        grid = torch.stack([across_cells / features.shape[3], down_cells / features.shape[2]], -1) * 2 - 1
+        crops = F.grid_sample(features.float(), grid, align_corners=False)
         crops = crops.transpose(1, 2).reshape(batch * count, -1, REGION_CELLS, REGION_CELLS)
         out = self.region(crops.contiguous(memory_format=torch.channels_last)).float().reshape(batch, count, 10)
         nominal = out.new_tensor([[-0.5, -0.3], [0.5, -0.3], [-0.5, 0.3], [0.5, 0.3]])
@@ -90,7 +86,19 @@ class Detector(nn.Module):
         return centre + (local[..., None] * axes[:, :, None]).sum(-2), out[..., 8:]
 
 
-def proposed_corners(picked: Tensor, row: Tensor, column: Tensor) -> Tensor:
-    """The corners that the dense head's (..., 26) outputs propose from their cells."""
-    cell_centres = (torch.stack([column, row], -1)[..., None, :] + 0.5) * STRIDE
-    return cell_centres + torch.unflatten(picked[..., 1:9], -1, (4, 2)) * OFFSET_UNIT_PX
+def load_detector(path: Path) -> Detector:
+    model = Detector()
+    try:
+        model.load_state_dict({name: torch.tensor(tensor) for name, tensor in read_weights(path)[0].items()})
+    except RuntimeError as error:
+        raise WeightsError(path) from error
+    return model.to(memory_format=torch.channels_last)
+
+
+def save_detector(model: Detector, path: Path, notes: dict[str, str]) -> None:
+    tensors = {
+        name: (t.half() if t.is_floating_point() else t).contiguous().cpu() for name, t in model.state_dict().items()
+    }
+    unfinished = path.with_suffix(".part")
+    save_file(tensors, unfinished, notes)
+    unfinished.replace(path)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from measurements.imaging.errors import UnreadableFilm
 from measurements.imaging.film import Film, read_film
-from measurements.network.looks import Chain, Sighting, View, fused, look_closely, survey
-from measurements.network.weights import SHIPPED_WEIGHTS, load_detector, read_notes
+from measurements.network.engines import best_engine
+from measurements.network.looks import Chain, Sighting, View, look_closely, survey
+from measurements.network.weights import SHIPPED_WEIGHTS, read_weights
 from measurements.spine.curves import FEWEST_VERTEBRAE, Curve, Vertebra, find_curves, major_curve
 from measurements.spine.geometry import whole_degrees
 from measurements.spine.levels import LEVELS
@@ -20,6 +20,7 @@ from measurements.spine.plausibility import faults_of
 from measurements.spine.reading import Reading
 
 WORKING_SIDE_PX = 1300
+SOME_EVIDENCE, CLEAR_EVIDENCE = 3.0, 7.0
 FEWEST_FOR_A_WHOLE_SPINE = 16
 REFUSED_BELOW_SCORE = 0.3
 DOUBTED_BELOW_SCORE = 0.5
@@ -52,10 +53,10 @@ def expected_error_deg(sighting: Sighting, curve: Curve) -> float:
 class FilmReader:
     def __init__(self, weights: Path | None = None, uncertainty_scale: float | None = None) -> None:
         weights = weights or SHIPPED_WEIGHTS
-        self.model = fused(load_detector(weights)).to("cuda" if torch.cuda.is_available() else "cpu")
+        self.engine = best_engine(weights)
         self.weights_sha256 = hashlib.sha256(weights.read_bytes()).hexdigest()
         # Weights that were never calibrated state no uncertainty.
-        self.uncertainty_scale = uncertainty_scale or float(read_notes(weights).get("uncertainty_scale", 0))
+        self.uncertainty_scale = uncertainty_scale or float(read_weights(weights)[1].get("uncertainty_scale", 0))
 
     def read_path(self, path: Path) -> tuple[Reading, Film | None]:
         try:
@@ -72,12 +73,12 @@ class FilmReader:
         small = replace(film, pixels=_working_copy(film.pixels))
         if small.pixels[::4, ::4].std() < 1:
             return Reading("refused", "The image is blank."), film
-        rough, view = survey(self.model, small.pixels)
+        rough, view = survey(self.engine, small.pixels)
         stated_turns = film.quarter_turns
-        if put_right and _evidence(rough, view) < 5:
+        if put_right and (_evidence(rough, view) < SOME_EVIDENCE or max(view) > 0.3):
             rough, quarter_turns, invert = self._best_way_up(small, rough, view)
             small, film = small.adjusted(quarter_turns, invert), film.adjusted(quarter_turns, invert)
-        sighting = rough and look_closely(self.model, small.pixels, rough)
+        sighting = rough and look_closely(self.engine, small.pixels, rough)
         if not sighting:
             return Reading("refused", NO_SPINE), film
         reading = self._judge(sighting, np.array(film.size) / small.pixels.shape[::-1], film)
@@ -87,13 +88,13 @@ class FilmReader:
 
     def _best_way_up(self, film: Film, rough: Chain | None, view: View) -> tuple[Chain | None, int, bool]:
         """Another way up must be clearly better, or a lateral view would get eight chances to pass."""
-        best, to_beat = (rough, 0, False), max(3.0, 1.5 * _evidence(rough, view))
+        best, to_beat = (rough, 0, False), max(SOME_EVIDENCE, 1.5 * _evidence(rough, view))
         for invert in (view.inverted > 0.5, view.inverted <= 0.5):
             for quarter_turns in (0, 2, 1, 3)[0 if invert else 1 :]:
-                chain, seen = survey(self.model, film.adjusted(quarter_turns, invert).pixels)
+                chain, seen = survey(self.engine, film.adjusted(quarter_turns, invert).pixels)
                 if _evidence(chain, seen) > to_beat:
                     best, to_beat = (chain, quarter_turns, invert), _evidence(chain, seen)
-                if to_beat > 7:
+                if to_beat > CLEAR_EVIDENCE:
                     return best
         return best
 
@@ -115,7 +116,8 @@ class FilmReader:
         checks = [
             (
                 is_partial,
-                f"Partial spine: only {len(vertebrae)} vertebrae were found, {vertebrae[0].level} to {vertebrae[-1].level}.",
+                f"Partial spine: only {len(vertebrae)} vertebrae were found, "
+                f"{vertebrae[0].level} to {vertebrae[-1].level}.",
             ),
             (film.header.body_part == "CHEST", "The header says that this is a chest film."),
             (view.not_frontal > 0.1, "The film may not be a frontal view of the spine."),

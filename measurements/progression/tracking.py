@@ -139,7 +139,7 @@ def track_curves(films: Sequence[FilmValue]) -> list[Track]:
 
 def angle_at_levels_deg(film: FilmValue, curve: CurveValue) -> float | None:
     """The film's angle between another film's end vertebrae; negative where it bends the other way."""
-    if curve.upper not in film.tilts_deg or curve.lower not in film.tilts_deg:
+    if not (curve.upper and curve.lower and {curve.upper, curve.lower} <= film.tilts_deg.keys()):
         return None
     opening = film.tilts_deg[curve.upper][0] - film.tilts_deg[curve.lower][1]
     return opening if curve.side == "right" else -opening

@@ -66,7 +66,10 @@ def _hover(row: TrendRow) -> str:
     film = row.point.film
     notes = [series_text(film), "reference" * row.is_reference, "not compared" * (not row.is_compared)]
     notes.append("flagged for review" if film.flagged else row.film.review_status)
-    return f"{row.track.name(row.point)}: {row.point.curve.shown_deg}°<br>{day_text(film.day)}<br>{', '.join(filter(None, notes))}"
+    return (
+        f"{row.track.name(row.point)}: "
+        f"{row.point.curve.shown_deg}°<br>{day_text(film.day)}<br>{', '.join(filter(None, notes))}"
+    )
 
 
 def _track_traces(track: Track, trend: Trend, number: int, end: date) -> Iterator[Part]:
@@ -128,9 +131,17 @@ def _alert_marks(trend: Trend) -> Iterator[Part]:
         if first and alert.state != Alert.State.WITHDRAWN:
             colour = GREY if alert.ended_at else ALERT_COLOURS[alert.priority]
             yield {
-                "x": first.film.day, "y": first.curve.shown_deg, "text": f"▲ {alert.get_priority_display()}{', closed' * bool(alert.ended_at)}",
-                "ax": -46, "ay": -30, "standoff": 8, "arrowhead": 0, "arrowwidth": 1, "arrowcolor": colour, "font": {"color": colour, "size": 12},
-            }  # fmt: skip
+                "x": first.film.day,
+                "y": first.curve.shown_deg,
+                "text": f"▲ {alert.get_priority_display()}{', closed' * bool(alert.ended_at)}",
+                "ax": -46,
+                "ay": -30,
+                "standoff": 8,
+                "arrowhead": 0,
+                "arrowwidth": 1,
+                "arrowcolor": colour,
+                "font": {"color": colour, "size": 12},
+            }
 
 
 def trend_figure(trend: Trend) -> Part:
@@ -223,7 +234,7 @@ def trend_figure(trend: Trend) -> Part:
                 "fixedrange": True,
             },
             "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-            "margin": {"l": 40, "r": 100, "t": 10, "b": 44},
+            "margin": {"l": 40, "r": 116, "t": 10, "b": 44},
             "font": {"family": "system-ui, sans-serif", "color": INK, "size": 13},
             "hovermode": "closest",
         },

@@ -193,7 +193,8 @@ def patient_pdf(trend: Trend) -> bytes:
         *_values(trend),
         Spacer(0, 8),
         _text(
-            f"CobbTrack, {day_text(trend.today)}. Not a cleared medical device: it reports change and does not diagnose.",
+            f"CobbTrack, {day_text(trend.today)}. Not a cleared medical device: "
+            "it reports change and does not diagnose.",
             7,
             colour=chart.GREY,
         ),

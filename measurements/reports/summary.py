@@ -35,7 +35,10 @@ def unmeasured_note(trend: Trend) -> str:
     ]
     if not missing:
         return ""
-    return f"The film of {day_text(missing[-1].study.acquired_on)} {'is not measured yet' if missing[-1].job else 'could not be measured'}."
+    return (
+        f"The film of {day_text(missing[-1].study.acquired_on)} "
+        f"{'is not measured yet' if missing[-1].job else 'could not be measured'}."
+    )
 
 
 def note_sentence(trend: Trend) -> str:
@@ -43,4 +46,5 @@ def note_sentence(trend: Trend) -> str:
     if not tracks:
         return ""
     day = latest_point(tracks[0], trend.evaluation).film.day
-    return f"Radiograph of {day_text(day)} (Cobb angles by CobbTrack): {'; '.join(trend.headlines)}. {unmeasured_note(trend)}".strip()
+    sentence = f"Radiograph of {day_text(day)} (Cobb angles by CobbTrack): {'; '.join(trend.headlines)}."
+    return f"{sentence} {unmeasured_note(trend)}".strip()

@@ -54,7 +54,10 @@ def resend(delivery: Delivery, actor: Actor) -> None:
 
 def _email(delivery: Delivery) -> str:
     link = settings.SITE_URL + delivery.payload["path"]
-    body = f"A high-priority alert needs your attention:\n\n{link}\n\nSign in to see it. This message holds no patient details.\n"
+    body = (
+        f"A high-priority alert needs your attention:\n\n{link}\n\nSign in to see it. "
+        "This message holds no patient details.\n"
+    )
     # The same id on a retry lets a mail client drop the copy.
     EmailMessage(
         "CobbTrack: high-priority alert",

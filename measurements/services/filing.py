@@ -112,7 +112,8 @@ def file_film(
         patients.check_identity(header, patient)
         if copies:
             raise FiledElsewhere(
-                f"The same film is filed under {copies[0].patient.identity}, but the chosen patient is {patient.identity}.",
+                f"The same film is filed under {copies[0].patient.identity}, "
+                f"but the chosen patient is {patient.identity}.",
                 "file",
             )
     acquired_on = circumstances.acquired_on or header.acquired_on

@@ -127,7 +127,8 @@ def set_reference(film: Radiograph, is_reference: bool, actor: Actor) -> None:
             period = chosen and period_of(chosen.day, trend.evaluation.operations)
             if chosen is None or period is None or chosen.flagged or not chosen.is_compared:
                 raise Refusal(
-                    "A reference must be a standing or sitting film that is measured, not flagged, and not from the day of surgery."
+                    "A reference must be a standing or sitting film that is measured, "
+                    "not flagged, and not from the day of surgery."
                 )
             for other in values.values():
                 if other.is_reference and (other.series, period_of(other.day, trend.evaluation.operations)) == (

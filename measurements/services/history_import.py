@@ -4,6 +4,7 @@ import uuid
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 from django.utils import timezone
 
@@ -71,7 +72,8 @@ def _match_patients(rows: list[HistoryRow], plan: Plan, errors: dict[int, str]) 
         )
         if patient.birth_date != row.birth_date or is_stranger:
             errors[row.number] = (
-                f"record number {row.mrn} belongs to {patient.identity}, but this row has {row.name}, born {row.birth_date}."
+                f"record number {row.mrn} belongs to {patient.identity}, "
+                f"but this row has {row.name}, born {row.birth_date}."
             )
         else:
             matched.append((patient.surviving, row))
@@ -118,7 +120,8 @@ def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
             known.add((place, row.curve.angle_deg))
             if not is_known and (replaced := in_force[place] - in_file[place]):
                 errors[row.number] = (
-                    f"this curve was imported before as {min(replaced):g}°. To replace that value, void it on the patient's page first."
+                    f"this curve was imported before as {min(replaced):g}°. To replace that value, "
+                    "void it on the patient's page first."
                 )
         if is_known:
             plan.known_rows += 1
@@ -174,13 +177,14 @@ def _store(plan: Plan, author: User | None) -> None:
         )
         film.current_id = measurements[-1].pk
         radiographs.append(film)
-        tracked += [TrackedCurve(id=curve["id"], radiograph=film) for curve in stored]
+        tracked += [TrackedCurve(id=str(curve["id"]), radiograph=film) for curve in stored]
     operations = [
         Treatment(patient=patient, kind=Treatment.Kind.OPERATION, started_on=row.day)
         for patient, row in plan.rows
         if not row.curve
     ]
-    for rows in filter(None, (plan.patients, studies, radiographs, measurements, tracked, operations)):
+    tables: list[list[Any]] = [plan.patients, studies, radiographs, measurements, tracked, operations]
+    for rows in filter(None, tables):
         type(rows[0])._default_manager.bulk_create(rows, BATCH)
 
 

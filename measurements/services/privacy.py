@@ -6,6 +6,7 @@ import zipfile
 from typing import IO
 
 from django.core.files.storage import default_storage
+from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from cobbtrack.accounts import audit
@@ -52,6 +53,13 @@ def export(patient: Patient, file: IO[bytes], administrator: User) -> None:
                 shutil.copyfileobj(source, member)
 
 
+def _empty_the_journal() -> None:
+    """SQLite overwrites deleted rows, but their old pages stay in its write-ahead log until this."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
 @writing()
 def erase(patient: Patient, administrator: User) -> None:
     holdings = _holdings(patient)
@@ -69,6 +77,7 @@ def erase(patient: Patient, administrator: User) -> None:
     holdings["waiting_films"].delete()
     Patient.objects.filter(pk__in=ids).delete()
     audit.changed(administrator, "erased the patient", *ids)
+    transaction.on_commit(_empty_the_journal)
     # Before the commit: if this fails, the record is still there to be erased again.
     for name in names:
         default_storage.delete(name)

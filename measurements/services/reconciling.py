@@ -74,7 +74,7 @@ def reconcile(trend: Trend, cause: str) -> list[Alert]:
     patient, ids = trend.patient, _tracking_ids(trend)
     wanted = {ids[alert.track]: _curve_alert(alert, trend) for alert in trend.evaluation.alerts}
     if due_on := trend.evaluation.overdue_since:
-        sentence = f"Follow-up was due on {day_text(due_on)}, and no film has come."
+        sentence = f"Follow-up was due on {day_text(due_on)}, and no new film has been measured."
         wanted[patient.pk] = {
             "priority": Alert.Priority.WATCH,
             "reasons": ["overdue"],

@@ -35,7 +35,8 @@ def _as_seen(film: Radiograph, version: int) -> Measurement:
         raise Refusal("A voided, lateral or unmeasured film cannot be signed off.")
     if current.version != version:
         raise Conflict(
-            f"{current.author or 'The network'} saved version {current.version} while you were looking. Reload to see it; nothing was overwritten."
+            f"{current.author or 'The network'} saved version {current.version} while you were looking. "
+            "Reload to see it; nothing was overwritten."
         )
     return current
 

@@ -67,7 +67,8 @@ def centreline(vertebrae: Sequence[Vertebra]) -> list[Point]:
 def _end_vertebrae(corners: Floats) -> list[int]:
     """Indices of the vertebrae at which the spine turns, from the top."""
     heights, tilts = corners[..., 1].mean(1), vertebra_tilts_deg(corners)
-    inflections = [root.real for root in _fit(corners.mean(1)).deriv(2).roots() if abs(root.imag) < 1e-9]
+    roots = np.asarray(_fit(corners.mean(1)).deriv(2).roots(), complex)
+    inflections = roots.real[np.abs(roots.imag) < 1e-9]
     # A C-shaped curve has no inflection point inside the spine, so the spine's ends are nominated too.
     nominees = {0, len(corners) - 1, *(int(np.abs(heights - y).argmin()) for y in inflections)}
     # An inflection point only nominates: the end vertebra is the most tilted one near it.

@@ -18,7 +18,8 @@ def faults_of(vertebrae: Sequence[Vertebra]) -> list[str]:
     ratios = [step / np.median(np.delete(steps, at)[max(0, at - 2) : at + 2]) for at, step in enumerate(steps)]
     if max(ratios) > WIDEST_STEP:
         faults.append(
-            f"A vertebra seems to be missing below {vertebrae[int(np.argmax(ratios))].level}, so the levels are doubtful."
+            f"A vertebra seems to be missing below {vertebrae[int(np.argmax(ratios))].level}, "
+            "so the levels are doubtful."
         )
     kinks = np.abs(np.diff(vertebra_tilts_deg(corners)))
     if kinks.max() > SHARPEST_KINK_DEG:

@@ -83,5 +83,8 @@ def sparkline(values: Sequence[Sequence[int]] | None) -> str:
         "", '<polyline points="{}"/>', ([" ".join(f"{x},{y}" for x, y in [run[0], *run])] for run in periods)
     )
     label = ", ".join(f"{angle}°" for angle in angles)
-    svg = '<svg class="spark" viewBox="0 0 {} {}" role="img" aria-label="Trend: {}">{}<circle cx="{}" cy="{}" r="3"/></svg>'
+    svg = (
+        '<svg class="spark" viewBox="0 0 {} {}" role="img" aria-label="Trend: '
+        '{}">{}<circle cx="{}" cy="{}" r="3"/></svg>'
+    )
     return format_html(svg, SPARK_WIDTH, SPARK_HEIGHT, label, lines, *place(days[-1], angles[-1]))

@@ -93,7 +93,9 @@ def evaluation_page(report: dict[str, Any]) -> str:
         for at, figure in enumerate(_figures(report))
     )
     return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>CobbTrack evaluation</title><style>{STYLE}</style>'
-        "<h1>CobbTrack evaluation</h1><p>The major Cobb angle against labelled corners. A film with no angle counts as 0°.</p>"
+        '<!doctype html><html lang="en"><meta charset="utf-8"><title>CobbTrack '
+        f"evaluation</title><style>{STYLE}</style>"
+        "<h1>CobbTrack evaluation</h1><p>The major Cobb angle against labelled corners. "
+        "A film with no angle counts as 0°.</p>"
         f"<table>{rows}</table><main>{plots}</main></html>"
     )

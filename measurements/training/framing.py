@@ -1,5 +1,7 @@
 """Placing a film in the training frame: at some size and tilt, and bent into a spine of another shape."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -54,14 +56,14 @@ def frame(
     offset = centre - linear @ (low + high) / 2
     bend = _Bend(max(fill, 0.5) * ROWS, vary * (rng.random() < 0.75), rng)
 
-    bent = cv2.resize(bend.shift(_KNOTS).astype(np.float32), (COLUMNS, ROWS))
+    bent: Any = cv2.resize(bend.shift(_KNOTS).astype(np.float32), (COLUMNS, ROWS))
     bent[..., 0] += np.arange(COLUMNS) + 0.5
     bent[..., 1] += np.arange(ROWS)[:, None] + 0.5
     back = shrink[:, None] * np.linalg.inv(linear)
     source = cv2.transform(bent, np.column_stack([back, -back @ offset - 0.5]))
     # Reflection would copy the spine, so the surround is flat or smeared outwards.
     border = cv2.BORDER_CONSTANT if rng.random() < 0.35 * vary else cv2.BORDER_REPLICATE
-    surround = (int(rng.choice([0, 0, rng.integers(256)])),)
+    surround = (int(rng.choice([0, 0, int(rng.integers(256))])),)
     framed = cv2.remap(pixels, source[..., 0], source[..., 1], cv2.INTER_LINEAR, None, border, surround)
     placed = bend.place(corners @ linear.T + offset)
     return framed.astype(np.float32) / 255, placed[:, MIRRORED_CORNERS] if mirror < 0 else placed

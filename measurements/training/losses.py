@@ -4,7 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from measurements.network.detector import STRIDE, Detector, proposed_corners
+from measurements.network.detector import Detector
+from measurements.network.layout import CENTRE, LEVEL_LOGITS, OFFSET_UNIT_PX, OFFSETS, STRIDE
 
 
 def _slope_errors(guess: Tensor, corners: Tensor) -> Tensor:
@@ -49,9 +50,10 @@ def losses(model: Detector, batch: list[Tensor]) -> dict[str, Tensor]:
     cells = ((centres + scatter * torch.randn_like(centres) * sigma * 0.6) // STRIDE).long()
     column, row = cells[..., 0].clamp(0, dense.shape[3] - 1), cells[..., 1].clamp(0, dense.shape[2] - 1)
     picked = dense[torch.arange(len(films), device=films.device)[:, None], :, row, column]
-    coarse = proposed_corners(picked, row, column)
+    cell_centres = (torch.stack([column, row], -1)[..., None, :] + 0.5) * STRIDE
+    coarse = cell_centres + torch.unflatten(picked[..., OFFSETS], -1, (4, 2)) * OFFSET_UNIT_PX
     level = F.cross_entropy(
-        picked[..., 9:].transpose(1, 2), levels, reduction="none", ignore_index=-1, label_smoothing=0.02
+        picked[..., LEVEL_LOGITS].transpose(1, 2), levels, reduction="none", ignore_index=-1, label_smoothing=0.02
     )
 
     jittered = 0.5 * (coarse.detach() + corners) + torch.randn_like(corners) * widths[..., None, None] * 0.04
@@ -64,7 +66,7 @@ def losses(model: Detector, batch: list[Tensor]) -> dict[str, Tensor]:
     )
     view_error = view_error * torch.stack([torch.ones_like(trust), 1 - view[:, 0], 1 - view[:, 0]], 1)
     return {
-        "centres": 4 * _centre_loss(dense[:, 0], centres, sigma, upright),
+        "centres": 4 * _centre_loss(dense[:, CENTRE], centres, sigma, upright),
         "proposals": mean(5 * corner_error(coarse) + 6 * tilt_error(coarse)),
         "corners": mean(6 * corner_error(fine)),
         "tilts": mean(18 * tilt_error(fine)),

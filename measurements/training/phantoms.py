@@ -68,16 +68,13 @@ def _column(tilts_deg: Mapping[str, float], rng: Generator) -> Floats:
 def _draw_soft_tissue(film: _Exposure, centres: Floats, rng: Generator) -> None:
     neck, shoulders, diaphragm, hips = centres[0], centres[NECK], centres[NECK + 10], centres[-1]
     middle = COLUMNS / 2
-    left, right = (
-        np.vstack(
-            [
-                _arc([neck[0] + s * 105, 0], shoulders + np.array([s * 80, -50]), shoulders + np.array([s * 150, -20]), [middle + s * 385, shoulders[1] + 60]),
-                _arc([middle + s * 345, diaphragm[1] - 200], [middle + s * 240, hips[1] - 150], [middle + s * 370, hips[1]], [middle + s * 360, ROWS]),
-            ]
-        )
-        for s in (-1, 1)
-    )  # fmt: skip
-    film.fill(np.vstack([left, right[::-1]]))
+    flanks = []
+    for s in (-1, 1):
+        nape = shoulders + np.array([[s * 80, -50], [s * 150, -20]])
+        shoulder = _arc([neck[0] + s * 105, 0], *nape, [middle + s * 385, shoulders[1] + 60])
+        waist = [(345, diaphragm[1] - 200), (240, hips[1] - 150), (370, hips[1]), (360, ROWS)]
+        flanks.append(np.vstack([shoulder, _arc(*([middle + s * x, y] for x, y in waist))])[::s])
+    film.fill(np.vstack(flanks))
     film.cast(0.36, 16)
     for s in (-1, 1):
         apex, base = shoulders + np.array([s * 60, 15]), diaphragm[1] + s * 15
@@ -164,6 +161,6 @@ def draw_phantom(
 
 def random_phantom(seed: int) -> tuple[NDArray[np.uint8], Floats]:
     rng = np.random.default_rng(seed)
-    ends = [0, rng.integers(3, 7), rng.integers(9, 13), rng.integers(15, 17)]
+    ends = [0, *(int(rng.integers(*span)) for span in ((3, 7), (9, 13), (15, 17)))]
     tilts = rng.choice([-1, 1]) * rng.uniform(0, 32) * np.array([-0.4, 1, -1, 0.5]) * rng.uniform(0.3, 1.2, 4)
     return draw_phantom({LEVELS[end]: tilt for end, tilt in zip(ends, tilts, strict=True)}, seed)

@@ -47,7 +47,7 @@ class Sample(NamedTuple):
 def _pixels_and_corners(film: LabelledFilm) -> tuple[NDArray[np.uint8], Floats]:
     read = read_film(film.path)
     scale = min(1.0, KEPT_ROWS / read.pixels.shape[0])
-    pixels = np.asarray(cv2.resize(read.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+    pixels = np.asarray(cv2.resize(read.pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA), np.uint8)
     return pixels, film.corners * np.array(pixels.shape[::-1]) / read.size
 
 
@@ -94,7 +94,7 @@ def _frame_spine(pixels: NDArray[np.uint8], corners: Floats, rng: Generator, sur
         return framed, placed
     uncropped = np.ptp(corners[..., 1]) < 0.8 * len(pixels)
     small = survey or rng.random() < (0.35 if uncropped else 0.06)
-    return frame(pixels, corners, corners.reshape(-1, 2), rng.uniform(*(0.33, 0.78) if small else (0.76, 0.95)), rng)
+    return frame(pixels, corners, corners.reshape(-1, 2), rng.uniform(*(0.33, 0.78) if small else (0.78, 1.3)), rng)
 
 
 def _without_a_spine(pixels: NDArray[np.uint8], rng: Generator) -> Sample:
@@ -128,7 +128,7 @@ class Samples(Dataset[Sample]):
             first_level, trust, is_boxes = 0, 1.0, False
         else:
             source = self.sources[rng.choice(len(self.sources), p=self.shares)]
-            film = source.films[rng.integers(len(source.films))]
+            film = source.films[int(rng.integers(len(source.films)))]
             pixels, corners = _pixels_and_corners(film)
             first_level, trust, is_boxes = film.first_level, source.trust, film.is_boxes
         if len(corners) == 0:

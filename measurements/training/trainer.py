@@ -11,8 +11,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, default_collate
 
-from measurements.network.detector import Detector
-from measurements.network.weights import load_detector, save_detector
+from measurements.network.detector import Detector, load_detector, save_detector
 from measurements.training.labelled import LabelledFilm
 from measurements.training.losses import losses
 from measurements.training.samples import Samples, Source, plain_sample

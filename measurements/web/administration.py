@@ -121,7 +121,10 @@ def erase_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         messages.success(request, f"The patient is erased. The audit trail keeps only their id, {patient.pk}.")
         return redirect("patients")
 
-    lead = "This removes the patient, every film, measurement and alert, for good. Backups and what other systems have fetched are not touched."
+    lead = (
+        "This removes the patient, every film, measurement and alert, for good. "
+        "Backups and what other systems have fetched are not touched."
+    )
     return form_page(
         request, form, erase, title="Erase this patient", lead=lead, submit="Erase for good", patient=patient
     )

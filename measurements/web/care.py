@@ -34,7 +34,10 @@ def _treatment_page(
 
 @surgeons_only
 def operation(request: SignedInRequest, patient_id: UUID, treatment_id: UUID | None = None) -> HttpResponse:
-    lead = "An operation starts a new period: later films are compared with the first one after it, and earlier alerts end."
+    lead = (
+        "An operation starts a new period: later films are compared with the first one after it, "
+        "and earlier alerts end."
+    )
     return _treatment_page(request, patient_id, treatment_id, Treatment.Kind.OPERATION, title="Operation", lead=lead)
 
 

@@ -129,6 +129,7 @@ def arrival_thumbnail(request: SignedInRequest, arrival_id: UUID) -> FileRespons
     arrival = get_object_or_404(Arrival, pk=arrival_id)
     if not arrival.thumbnail:
         raise Http404
+    audit.viewed(request.user, f"thumbnail of film {arrival.pk}", *([arrival.patient_id] if arrival.patient_id else []))
     return FileResponse(arrival.thumbnail.open("rb"), content_type="image/jpeg")
 
 

@@ -51,7 +51,8 @@ def patient_pulse(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     return JsonResponse({"pulse": pulse_of(patient_id)})
 
 
-@csp_update({"style-src": ["'unsafe-inline'"]})  # Plotly writes its own style sheet; scripts stay strict
+# Plotly writes its own style sheet. Scripts stay strict.
+@csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]
 def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     shown = patient_or_404(patient_id)
     if shown.pk != patient_id:
@@ -109,7 +110,10 @@ def merge_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         patients.merge(other, kept, request.user)
         messages.success(request, f"{other.identity} was merged into this record.")
 
-    lead = "The duplicate's films, treatments and alerts move to this record, and its number will lead here. Films can be moved back one by one."
+    lead = (
+        "The duplicate's films, treatments and alerts move to this record, "
+        "and its number will lead here. Films can be moved back one by one."
+    )
     return form_page(
         request,
         OtherPatientForm(posted(request)),

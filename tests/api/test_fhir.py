@@ -12,7 +12,8 @@ from tests.films import days_ago, dicom
 KINDS = ("Patient", "Observation", "DiagnosticReport", "Procedure", "Flag")
 VALIDATE = """
 const fhir = new (require("fhir").Fhir)();
-const results = JSON.parse(require("fs").readFileSync(0)).map((r) => fhir.validate(r, { errorOnUnexpected: true }).messages);
+const resources = JSON.parse(require("fs").readFileSync(0));
+const results = resources.map((r) => fhir.validate(r, { errorOnUnexpected: true }).messages);
 console.log(JSON.stringify(results.map((messages) => messages.filter((m) => m.severity === "error"))));
 """
 
@@ -33,7 +34,9 @@ def every_kind_of_resource(clinic):
     patients.merge(clinic.register("B-2", "<b>Ada</b>"), clinic.patient, clinic.staff)
     api = clinic.api(is_read_only=True)
     paths = [f"{kind}?_count=3" for kind in KINDS] + ["metadata", "Observation?colour=red", "Flag?status=inactive"]
-    return [api.get(f"/fhir/{path}").json() for path in paths] + [resource for kind in KINDS for resource in found(api, kind)]
+    return [api.get(f"/fhir/{path}").json() for path in paths] + [
+        resource for kind in KINDS for resource in found(api, kind)
+    ]
 
 
 def test_resources_fit_the_models_of_fhir_resources(every_kind_of_resource):
@@ -47,7 +50,11 @@ def test_resources_pass_an_independent_validator(every_kind_of_resource):
         needs.lacking("npm's fhir package in NODE_PATH")
     planted = {"resourceType": "Observation", "status": "done", "code": {"text": "x"}}
     checked = json.dumps([planted, *every_kind_of_resource])
-    caught, *errors = json.loads(subprocess.run([needs.program("node"), "-e", VALIDATE], input=checked, stdout=subprocess.PIPE, text=True, check=True).stdout)
+    caught, *errors = json.loads(
+        subprocess.run(
+            [needs.program("node"), "-e", VALIDATE], input=checked, stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
+    )
     assert caught and not any(errors)
 
 
@@ -76,7 +83,9 @@ def test_search(clinic):
         return [observation["valueQuantity"]["value"] for observation in found(api, "Observation", query)]
 
     assert angles(f"{mine}&code=285285000&_sort=-date") == [40, 30, 20]
-    assert angles(f"subject=Patient/{clinic.patient.pk}&code=http://snomed.info/sct|285285000&date=ge{days_ago(400)}&date=lt{days_ago(10)}") == [30]
+    assert angles(
+        f"subject=Patient/{clinic.patient.pk}&code=http://snomed.info/sct|285285000&date=ge{days_ago(400)}&date=lt{days_ago(10)}"
+    ) == [30]
     assert angles(f"{mine}&date={days_ago(800).year}") == [20]
     assert angles(f"{mine}&date=gt{days_ago(400)},le{days_ago(800)}&_sort=date") == [20, 40]
     assert angles("patient.identifier=b-2") == [55]
@@ -88,7 +97,14 @@ def test_search(clinic):
 
 @pytest.mark.parametrize(
     ("path", "status"),
-    [("Observation?patinet=1", 400), ("Observation?patient=", 400), ("Observation?date=soon", 400), ("Patient?_count=-1", 400), ("Patient/1", 404), ("Medication", 404)],
+    [
+        ("Observation?patinet=1", 400),
+        ("Observation?patient=", 400),
+        ("Observation?date=soon", 400),
+        ("Patient?_count=-1", 400),
+        ("Patient/1", 404),
+        ("Medication", 404),
+    ],
 )
 def test_errors_are_operation_outcomes(clinic, path, status):
     response = clinic.api().get(f"/fhir/{path}")

@@ -21,25 +21,48 @@ def post(api, path, body, **headers):
 
 
 def upload(api, patient, data, key="", **fields):
-    return api.post("/api/v1/studies/", {"patient": patient.pk, "file": SimpleUploadedFile("film", data), **fields}, headers={"Idempotency-Key": key})
+    return api.post(
+        "/api/v1/studies/",
+        {"patient": patient.pk, "file": SimpleUploadedFile("film", data), **fields},
+        headers={"Idempotency-Key": key},
+    )
 
 
 def test_from_upload_to_trend(clinic):
     api = clinic.api()
     earlier = upload(api, clinic.patient, png(20), acquired_on=days_ago(190), posture="standing", in_brace="false")
     later = upload(api, clinic.patient, dicom(32))
-    assert (later.status_code, later.json()["status"], later.json()["major_angle"], later.json()["in_brace"]) == (201, "queued", None, None)
+    assert (later.status_code, later.json()["status"], later.json()["major_angle"], later.json()["in_brace"]) == (
+        201,
+        "queued",
+        None,
+        None,
+    )
     clinic.work()
     study = api.get(f"/api/v1/studies/{later.json()['id']}/").json()
-    assert (study["status"], study["acquired_on"], study["major_angle"]) == ("measured", str(days_ago(10)), pytest.approx(32, abs=2.5))
+    assert (study["status"], study["acquired_on"], study["major_angle"]) == (
+        "measured",
+        str(days_ago(10)),
+        pytest.approx(32, abs=2.5),
+    )
     assert (study["curves"][0]["side"], study["curves"][0]["region"]) == ("right", "thoracic")
     assert api.get(f"/api/v1/studies/{earlier.json()['id']}/").json()["curves"][0]["side"] is None
     [curve] = api.get(f"/api/v1/patients/{clinic.patient.pk}/trend/").json()["curves"]
-    [alert] = api.get("/api/v1/alerts/", {"state": ["open", "acknowledged"], "patient": clinic.patient.pk}).json()["results"]
-    assert [point["is_reference"] for point in curve["points"]] == [True, False] and alert["tracking_id"] == curve["tracking_id"]
+    [alert] = api.get("/api/v1/alerts/", {"state": ["open", "acknowledged"], "patient": clinic.patient.pk}).json()[
+        "results"
+    ]
+    assert [point["is_reference"] for point in curve["points"]] == [True, False] and alert["tracking_id"] == curve[
+        "tracking_id"
+    ]
     files = {name: api.get(url).getvalue() for name, url in study["radiographs"][0]["files"].items()}
-    assert files["original"][128:132] == b"DICM" and [Image.open(io.BytesIO(files[name])).mode for name in ("image", "overlay")] == ["L", "RGB"]
-    assert api.get(f"/api/v1/patients/{clinic.patient.pk}/report/", headers={"Accept": "application/pdf"}).getvalue().startswith(b"%PDF")
+    assert files["original"][128:132] == b"DICM" and [
+        Image.open(io.BytesIO(files[name])).mode for name in ("image", "overlay")
+    ] == ["L", "RGB"]
+    assert (
+        api.get(f"/api/v1/patients/{clinic.patient.pk}/report/", headers={"Accept": "application/pdf"})
+        .getvalue()
+        .startswith(b"%PDF")
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +73,13 @@ def test_from_upload_to_trend(clinic):
         (png, {"acquired_on": "2999-01-01"}, 400, "invalid", "future"),
         (dicom, {"posture": "lying"}, 400, "invalid", "posture"),
         (lambda: b"Dear colleague", {}, 400, "unreadable", "not an image"),
-        (lambda: dicom(mrn="B-2", name="Bo Berg"), {}, 409, "other_patient", "Bo Berg (B-2, born 1 Jan 2012), but the chosen patient is Ada Lovelace (A-1"),
+        (
+            lambda: dicom(mrn="B-2", name="Bo Berg"),
+            {},
+            409,
+            "other_patient",
+            "Bo Berg (B-2, born 1 Jan 2012), but the chosen patient is Ada Lovelace (A-1",
+        ),
     ],
 )
 def test_refused_uploads_store_nothing(clinic, data, fields, status, code, words):
@@ -80,7 +109,10 @@ def test_look_up_and_amend(clinic):
     api = clinic.api()
     created = post(api, "patients", BO).json()
     assert [found["id"] for found in api.get("/api/v1/patients/", {"mrn": "b-2"}).json()["results"]] == [created["id"]]
-    assert api.patch(f"/api/v1/patients/{created['id']}/", {"name": "Bo Dahl"}, "application/json").json()["name"] == "Bo Dahl"
+    assert (
+        api.patch(f"/api/v1/patients/{created['id']}/", {"name": "Bo Dahl"}, "application/json").json()["name"]
+        == "Bo Dahl"
+    )
     assert Patient.objects.matching("dahl").count() == 1
 
 
@@ -110,12 +142,17 @@ def test_polling_reports_reviews_corrections_and_voiding(clinic):
     def changed_by(action):
         since = timezone.now()
         action()
-        return {path: api.get(f"/api/v1/{path}/", {"updated_since": since.isoformat()}).json()["results"] for path in LISTS}
+        return {
+            path: api.get(f"/api/v1/{path}/", {"updated_since": since.isoformat()}).json()["results"] for path in LISTS
+        }
 
     assert not any(changed_by(lambda: None).values())
     assert changed_by(lambda: review.accept(film, 1, clinic.surgeon))["studies"][0]["review_status"] == "accepted"
     corrected = changed_by(lambda: clinic.correct(film, 35))
-    assert [(m["version"], m["is_current"], m["author"]) for m in corrected["measurements"]] == [(1, False, None), (2, True, "Dr Cobb")]
+    assert [(m["version"], m["is_current"], m["author"]) for m in corrected["measurements"]] == [
+        (1, False, None),
+        (2, True, "Dr Cobb"),
+    ]
     voided = changed_by(lambda: films.void(film, "Blurred", clinic.staff))
     assert (voided["studies"][0]["review_status"], voided["studies"][0]["major_angle"]) == ("voided", None)
     assert voided["alerts"][0]["state"] == "withdrawn" and all(m["is_voided"] for m in voided["measurements"])
@@ -126,11 +163,17 @@ def test_tokens(clinic, settings):
     api, row = Client(headers={"Authorization": f"Bearer {secret}"}), ApiToken.objects.all()
     assert secret not in str(list(row.values()))
     assert (api.get("/api/v1/patients/").status_code, post(api, "patients", BO).status_code) == (200, 403)
-    assert set(AuditEvent.objects.filter(actor="API: Reader").values_list("kind", "patient_id")) == {("view", clinic.patient.pk), ("refusal", None)}
+    assert set(AuditEvent.objects.filter(actor="API: Reader").values_list("kind", "patient_id")) == {
+        ("view", clinic.patient.pk),
+        ("refusal", None),
+    }
     settings.API_REQUESTS_PER_MINUTE = 2
     limited = [response for response in (api.get("/api/v1/patients/") for _ in range(5)) if response.status_code == 429]
     assert limited and 0 < int(limited[0]["Retry-After"]) <= 60
-    for ended in ({"revoked_at": timezone.now()}, {"revoked_at": None, "expires_at": timezone.now() - timedelta(seconds=1)}):
+    for ended in (
+        {"revoked_at": timezone.now()},
+        {"revoked_at": None, "expires_at": timezone.now() - timedelta(seconds=1)},
+    ):
         row.update(**ended)
         assert api.get("/api/v1/patients/").status_code == 401
 

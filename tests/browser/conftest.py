@@ -17,12 +17,16 @@ class Visitor:
 
     def __init__(self, browser, site):
         self.site, self.faults = site, []
-        context = browser.new_context(base_url=site.url, viewport=DESKTOP, permissions=["clipboard-read", "clipboard-write"])
+        context = browser.new_context(
+            base_url=site.url, viewport=DESKTOP, permissions=["clipboard-read", "clipboard-write"]
+        )
         self.page = page = context.new_page()
         page.set_default_timeout(60_000)
         page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
         page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.on("request", lambda request: request.url.startswith((site.url, "data:")) or self.faults.append(request.url))
+        page.on(
+            "request", lambda request: request.url.startswith((site.url, "data:")) or self.faults.append(request.url)
+        )
         page.on("dialog", lambda dialog: dialog.accept())
 
     def sign_in(self, username, password=PASSWORD):
@@ -33,12 +37,16 @@ class Visitor:
 
     def click(self, name):
         page = self.page
-        page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).or_(page.locator(f'summary:text-is("{name}")')).last.click()
+        page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).or_(
+            page.locator(f'summary:text-is("{name}")')
+        ).last.click()
 
     def fill(self, values, button=None):
         for label, value in values.items():
             field = self.page.get_by_label(label, exact=True).locator("visible=true")
-            field.select_option(label=value) if field.evaluate("field => field.tagName") == "SELECT" else field.fill(str(value))
+            field.select_option(label=value) if field.evaluate("field => field.tagName") == "SELECT" else field.fill(
+                str(value)
+            )
         if button:
             self.click(button)
 
@@ -49,7 +57,9 @@ class Visitor:
         """No serious accessibility finding, and nothing wider than the screen, at either width."""
         self.page.wait_for_load_state()
         findings = Axe().run(self.page).response["violations"]
-        assert [(f["id"], f["nodes"][0]["html"]) for f in findings if f["impact"] in ("serious", "critical")] == [], name
+        assert [(f["id"], f["nodes"][0]["html"]) for f in findings if f["impact"] in ("serious", "critical")] == [], (
+            name
+        )
         for size in (TABLET, DESKTOP):
             self.page.set_viewport_size(size)
             self.page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")

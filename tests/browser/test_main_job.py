@@ -21,13 +21,15 @@ def test_two_real_films_give_an_overlay_a_trend_and_an_alert(new_site, visit):
     surgeon.click("cobb")
     surgeon.click("Sign out")
     surgeon.sign_in("cobb").click("New patient")
-    surgeon.fill({"Record number": "R-1", "Name": "Ada Lovelace", "Birth date": "2012-01-01", "Sex": "Female"}, "Create patient")
+    surgeon.fill(
+        {"Record number": "R-1", "Name": "Ada Lovelace", "Birth date": "2012-01-01", "Sex": "Female"}, "Create patient"
+    )
     for film, days in ((mild, 190), (severe, 5)):
         page.get_by_label("Film", exact=True).set_input_files(film.path)
         surgeon.fill({"Date taken": days_ago(days), "Posture": "Standing"}, "Upload")
 
     expect(page.locator(".film-card", has_text="Measured")).to_have_count(2)
-    surgeon.sees("Open alert")
+    surgeon.sees("See alert")
     points = page.locator("#chart .trace", has=page.locator(".point")).first.locator(".point")
     expect(points).to_have_count(2)
     points.last.click(force=True)

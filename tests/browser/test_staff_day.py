@@ -17,7 +17,16 @@ def test_a_staff_members_day(site, visit, tmp_path):
     # A new patient, and one film that is measured without a reload.
     sam.click("New patient")
     sam.inspects("new-patient")
-    sam.fill({"Record number": "A-1", "Name": "Ada Lovelace", "Birth date": "2012-01-01", "Sex": "Female", "Surgeon": "Dr Cobb"}, "Create patient")
+    sam.fill(
+        {
+            "Record number": "A-1",
+            "Name": "Ada Lovelace",
+            "Birth date": "2012-01-01",
+            "Sex": "Female",
+            "Surgeon": "Dr Cobb",
+        },
+        "Create patient",
+    )
     sam.inspects("patient-empty")
     patient_page, [worker] = page.url, site.children("worker")
     paused = [worker, *worker.children()]
@@ -59,16 +68,23 @@ def test_a_staff_members_day(site, visit, tmp_path):
     for name in ("outside.dcm", "DICOM/IM4"):
         page.get_by_role("group", name=name).get_by_role("button", name="Discard").click()
     expect(page.locator(".arrival")).to_have_count(4)
-    sam.fill({"Set the posture of all ticked films": "Standing", "Set the brace state of all ticked films": "Out of brace"}, "File the ticked films")
+    sam.fill(
+        {"Set the posture of all ticked films": "Standing", "Set the brace state of all ticked films": "Out of brace"},
+        "File the ticked films",
+    )
     sam.sees("Filed 3 films")
     sam.fill({"Record number": "N-9", "Date taken": days_ago(200)}, "File the ticked films")
     sam.sees("Filed 1 film for Nia")
 
     # Dropped on the page a second time, a film counts once.
     page.goto(patient_page)
-    sam.sees("Open alert")
+    sam.sees("See alert")
     sam.click("Several, or a disc")
-    dropped = page.evaluate_handle("bytes => { const data = new DataTransfer(); data.items.add(new File([Uint8Array.from(atob(bytes), c => c.charCodeAt(0))], 'again.png')); return data }", b64encode(png(20)).decode())
+    dropped = page.evaluate_handle(
+        "bytes => { const data = new DataTransfer(); data.items.add(new File([Uint8Array.from(atob(bytes), "
+        "c => c.charCodeAt(0))], 'again.png')); return data }",
+        b64encode(png(20)).decode(),
+    )
     page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
     sam.sees("It counts once")
 
@@ -89,7 +105,9 @@ def test_a_staff_members_day(site, visit, tmp_path):
     sam.sees("Voided")
 
     page.goto("/patients/import/")
-    page.get_by_label("CSV or xlsx file").set_input_files({"name": "past.csv", "mimeType": "text/csv", "buffer": history_csv((900, 22), (700, 30), mrn="A-7")})
+    page.get_by_label("CSV or xlsx file").set_input_files(
+        {"name": "past.csv", "mimeType": "text/csv", "buffer": history_csv((900, 22), (700, 30), mrn="A-7")}
+    )
     sam.click("Preview")
     sam.sees("This would add 1 new patient, 2 curve values")
     sam.inspects("import")

@@ -28,7 +28,9 @@ def test_a_surgeons_day(site, visit):
     page = cobb.page
     cobb.inspects("worklist")
     cobb.click("Ada Lovelace")
-    expect(page.locator(".headline")).to_have_text(re.compile(r"Right thoracic T\d–\w+, 3\d°, up 1\d° in 6 months, unreviewed"))
+    expect(page.locator(".headline")).to_have_text(
+        re.compile(r"Right thoracic T\d–\w+, 3\d°, up 1\d° in 6 months, unreviewed")
+    )
     cobb.inspects("patient")
     cobb.click("Copy for notes")
     assert "Right thoracic" in page.evaluate("navigator.clipboard.readText()")
@@ -45,7 +47,9 @@ def test_a_surgeons_day(site, visit):
     heights = [line.bounding_box()["height"] for line in page.locator(".centreline").all()]
     page.locator(".stage").first.hover()
     page.mouse.wheel(0, -100)
-    page.wait_for_function("height => document.querySelectorAll('.centreline')[1].getBBox().height > 1.15 * height", arg=heights[1])
+    page.wait_for_function(
+        "height => document.querySelectorAll('.centreline')[1].getBBox().height > 1.15 * height", arg=heights[1]
+    )
 
     # The viewer.
     page.goto(f"/studies/{later}/")
@@ -127,7 +131,15 @@ def test_a_surgeons_day(site, visit):
     page.goto(f"/patients/{patient}/")
     cobb.click("Record operation")
     cobb.inspects("operation")
-    cobb.fill({"Date of the operation": days_ago(1), "Procedure": "Posterior fusion", "Upper level": "T4", "Lower level": "L1"}, "Save")
+    cobb.fill(
+        {
+            "Date of the operation": days_ago(1),
+            "Procedure": "Posterior fusion",
+            "Upper level": "T4",
+            "Lower level": "L1",
+        },
+        "Save",
+    )
     expect(page.locator("#chart")).to_contain_text("Posterior fusion T4–L1")
     page.goto(f"/studies/{later}/")
     cobb.click("Re-link")

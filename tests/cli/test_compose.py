@@ -13,12 +13,28 @@ from tests.films import dicom
 from tests.sites import COBBTRACK, POSTGRES, eventually, free_port
 
 FOLDER = Path(__file__).parents[2] / "docker"
-CHOSEN = {"COBBTRACK_URL": "https://cobbtrack.example.org", "POSTGRES_PASSWORD": "one", "REDIS_PASSWORD": "two", "COBBTRACK_DICOM_SENDERS": "PACS"}
+CHOSEN = {
+    "COBBTRACK_URL": "https://cobbtrack.example.org",
+    "POSTGRES_PASSWORD": "one",
+    "REDIS_PASSWORD": "two",
+    "COBBTRACK_DICOM_SENDERS": "PACS",
+}
 
 
 def compose_config(**environment):
-    command = [needs.program("docker-compose"), "--env-file", os.devnull, "--profile", "dicom", "config", "--format", "json"]
-    return subprocess.run(command, cwd=FOLDER, env={"PATH": os.environ["PATH"], **environment}, capture_output=True, text=True)
+    command = [
+        needs.program("docker-compose"),
+        "--env-file",
+        os.devnull,
+        "--profile",
+        "dicom",
+        "config",
+        "--format",
+        "json",
+    ]
+    return subprocess.run(
+        command, cwd=FOLDER, env={"PATH": os.environ["PATH"], **environment}, capture_output=True, text=True
+    )
 
 
 def test_the_file_is_valid_and_has_no_built_in_secret():
@@ -51,8 +67,14 @@ def test_its_commands_and_health_checks_work(new_site, tmp_path):
         eventually(lambda check=check: subprocess.run(check, env=site.env, capture_output=True).returncode == 0)
 
     host = {"Host": "cobbtrack.example.org"}
-    assert requests.get(site.url, headers=host, allow_redirects=False).headers["Location"] == "https://cobbtrack.example.org/"
+    assert (
+        requests.get(site.url, headers=host, allow_redirects=False).headers["Location"]
+        == "https://cobbtrack.example.org/"
+    )
     site.connect().http.headers |= {**host, "X-Forwarded-Proto": "https", "X-Forwarded-For": "127.0.0.1"}
     sign_in_page = site.http.get(f"{site.url}/accounts/login/")
-    assert "Secure" in sign_in_page.headers["Set-Cookie"] and "max-age" in sign_in_page.headers["Strict-Transport-Security"]
+    assert (
+        "Secure" in sign_in_page.headers["Set-Cookie"]
+        and "max-age" in sign_in_page.headers["Strict-Transport-Security"]
+    )
     assert site.result(site.upload(site.add_patient(), dicom()))["status"] == "measured"

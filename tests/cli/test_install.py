@@ -32,10 +32,19 @@ def test_an_installed_package_does_its_main_job(new_site, tmp_path, source):
     run(*pip, "install", "--no-deps", "--no-build-isolation", "--target", target, package)
 
     site = new_site(PYTHONPATH=str(target))
-    imported = run(sys.executable, "-c", "import cobbtrack, measurements as m; print(cobbtrack.__file__, m.__file__)", env=site.env, cwd=site.folder)
+    imported = run(
+        sys.executable,
+        "-c",
+        "import cobbtrack, measurements as m; print(cobbtrack.__file__, m.__file__)",
+        env=site.env,
+        cwd=site.folder,
+    )
     assert all(path.startswith(str(target)) for path in imported.split())
     site.start().connect()
     assert site.result(site.upload(site.add_patient(), dicom(30)))["major_angle"] == pytest.approx(30, abs=3)
     assert "not a cleared medical device" in requests.get(site.url).text
-    assert all(requests.get(f"{site.url}/static/{name}").ok for name in ("cobbtrack/site.css", "cobbtrack/viewer.js", "plotly/plotly.min.js"))
+    assert all(
+        requests.get(f"{site.url}/static/{name}").ok
+        for name in ("cobbtrack/site.css", "cobbtrack/viewer.js", "plotly/plotly.min.js")
+    )
     assert (target / "bin/cobbtrack").exists()

@@ -10,17 +10,32 @@ from tests.films import dicom, encoded, phantom, png
 
 @pytest.fixture
 def files(tmp_path):
-    contents = {"a.dcm": dicom(30), "letter.dcm": b"Dear colleague", "[bold]a.png": png(20), "blank.png": encoded(phantom(30)[0] * 0), "a.png": png(25)}
+    contents = {
+        "a.dcm": dicom(30),
+        "letter.dcm": b"Dear colleague",
+        "[bold]a.png": png(20),
+        "blank.png": encoded(phantom(30)[0] * 0),
+        "a.png": png(25),
+    }
     for name, data in contents.items():
         (tmp_path / name).write_bytes(data)
     return [str(tmp_path / name) for name in (*contents, "missing.dcm")]
 
 
 def test_one_json_line_for_each_file_in_order(files, tmp_path):
-    result = CliRunner().invoke(main, ["measure", "--json", "--overlay", str(tmp_path / "out"), *files], catch_exceptions=False)
+    result = CliRunner().invoke(
+        main, ["measure", "--json", "--overlay", str(tmp_path / "out"), *files], catch_exceptions=False
+    )
     lines = [json.loads(line) for line in result.stdout.splitlines()]
     assert [line["file"] for line in lines] == files
-    assert [line["status"] for line in lines] == ["measured", "unreadable", "measured", "refused", "measured", "unreadable"]
+    assert [line["status"] for line in lines] == [
+        "measured",
+        "unreadable",
+        "measured",
+        "refused",
+        "measured",
+        "unreadable",
+    ]
     assert all((line["major_angle"] is None) == bool(line["message"]) for line in lines)
     assert (lines[0]["curves"][0]["side"], lines[2]["curves"][0]["side"]) == ("right", None)
     assert set(lines[0]["vertebrae"][0]) == {"level", "corners", "confidence"}
@@ -29,7 +44,10 @@ def test_one_json_line_for_each_file_in_order(files, tmp_path):
 
 def test_the_table(files):
     output = CliRunner().invoke(main, ["measure", *files], env={"COLUMNS": "250"}, catch_exceptions=False).stdout
-    assert all(words in output for words in ("Right thoracic T", "[bold]a.png", "The image is blank", "Not a cleared medical device"))
+    assert all(
+        words in output
+        for words in ("Right thoracic T", "[bold]a.png", "The image is blank", "Not a cleared medical device")
+    )
 
 
 def test_weights_that_are_not_weights(files):

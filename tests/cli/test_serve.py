@@ -31,7 +31,9 @@ def test_serve_is_private_and_its_children_end_with_it(new_site, ending):
     assert not any(path.stat().st_mode & 0o077 for path in (site.data, site.data / "secret_key"))
     assert "Traceback" not in requests.get(f"{site.url}/nowhere").text
     web = [process for process in family if "gunicorn" in process.cmdline()]
-    assert web and not any("libtorch" in mapped.path for process in web for mapped in process.memory_maps())
+    assert web and not any(
+        "torch" in mapped.path or "onnxruntime" in mapped.path for process in web for mapped in process.memory_maps()
+    )
     assert "cannot be used" in site.run("serve", "--port", site.port, check=False).stderr
     server.send_signal(ending)
     eventually(lambda: all(map(is_gone, family)), within_s=60)

@@ -33,7 +33,11 @@ def test_from_a_pacs_to_the_ehr_and_back(new_site, tmp_path):
     storescu, storescp, echoscu = map(needs.program, ("storescu", "storescp", "echoscu"))
     port, film, archive = free_port(), tmp_path / "film.dcm", tmp_path / "archive"
     with WebhookReceiver() as ehr, MailServer() as mail, socket.create_server(("127.0.0.1", 0)) as pacs:
-        peers = {"COBBTRACK_WEBHOOK_ORIGINS": ehr.origin, "EMAIL_URL": mail.url, "COBBTRACK_PACS": f"ARCHIVE@127.0.0.1:{pacs.getsockname()[1]}"}
+        peers = {
+            "COBBTRACK_WEBHOOK_ORIGINS": ehr.origin,
+            "EMAIL_URL": mail.url,
+            "COBBTRACK_PACS": f"ARCHIVE@127.0.0.1:{pacs.getsockname()[1]}",
+        }
         site = new_site(**peers, COBBTRACK_DICOM_SENDERS="XRAY1").start().connect()
         site.spawn(*COBBTRACK, "dicom-receive", "--port", port)
         site.add_accounts()
@@ -44,7 +48,9 @@ def test_from_a_pacs_to_the_ehr_and_back(new_site, tmp_path):
 
         def send(title, data):
             film.write_bytes(data)
-            return subprocess.run([storescu, "-aet", title, "127.0.0.1", str(port), film], capture_output=True).returncode
+            return subprocess.run(
+                [storescu, "-aet", title, "127.0.0.1", str(port), film], capture_output=True
+            ).returncode
 
         assert subprocess.run([echoscu, "-aet", "XRAY1", "127.0.0.1", str(port)]).returncode == 0
         assert send("STRANGER", dicom(32)) != 0
@@ -60,7 +66,9 @@ def test_from_a_pacs_to_the_ehr_and_back(new_site, tmp_path):
         server.session.headers["Authorization"] = f"Bearer {site.token}"
         assert server.capabilityStatement.fhirVersion == "4.0.1"
         [patient] = Patient.where({"identifier": "A-1"}).perform_resources_iter(server)
-        search = Observation.where({"patient": patient.id, "code": "285285000", "date": f"ge{days_ago(365)}", "_count": "1"})
+        search = Observation.where(
+            {"patient": patient.id, "code": "285285000", "date": f"ge{days_ago(365)}", "_count": "1"}
+        )
         assert [found.valueQuantity.value for found in search.perform_resources_iter(server)] == [20, angle]
 
         # storescp would listen on every interface, so it is handed a loopback connection instead.
@@ -68,7 +76,9 @@ def test_from_a_pacs_to_the_ehr_and_back(new_site, tmp_path):
         archive.mkdir()
         pacs.settimeout(120)
         with pacs.accept()[0] as connection:
-            subprocess.run([storescp, "--inetd", "--output-directory", archive], stdin=connection, timeout=120, check=True)
+            subprocess.run(
+                [storescp, "--inetd", "--output-directory", archive], stdin=connection, timeout=120, check=True
+            )
     stored = {pydicom.dcmread(path).Modality: path for path in archive.iterdir()}
     assert set(stored) == {"SR", "OT"} and dciodvfy_errors(stored["SR"]) == []
     assert hd.sr.srread(stored["SR"]).content.get_image_measurement_groups()[0].get_measurements()[0].value == angle
@@ -87,7 +97,9 @@ def test_the_integration_guide_as_written(new_site):
         assert site.spawn("bash", "-euo", "pipefail", "-c", commands).wait(240) == 0, site.log
         eventually(lambda: "measurement.created" in ehr.types)
     assert len(site.connect().listed("studies")) == 2 and '"preliminary"' in site.log
-    assert (site.folder / "report.pdf").read_bytes().startswith(b"%PDF") and pydicom.dcmread(site.folder / "report.dcm").Modality == "SR"
+    assert (site.folder / "report.pdf").read_bytes().startswith(b"%PDF") and pydicom.dcmread(
+        site.folder / "report.dcm"
+    ).Modality == "SR"
 
 
 def test_schemathesis_finds_nothing(new_site, tmp_path):
@@ -96,7 +108,20 @@ def test_schemathesis_finds_nothing(new_site, tmp_path):
     site.run("import-history", tmp_path / "past.csv")
     site.result(site.upload(site.add_patient(), dicom(32)))
     # A request can fit the schema and still be wrong: random bytes are no film, and a birth date may be in the future.
-    (tmp_path / "schemathesis.toml").write_text('[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "400", "404", "409"]\n')
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/", "--header", f"Authorization: Bearer {site.token}"]
-    done = subprocess.run([*command, "--max-examples", "10", "--seed", "1", "--checks", "all"], cwd=tmp_path, capture_output=True, text=True)
+    (tmp_path / "schemathesis.toml").write_text(
+        '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "400", "404", "409"]\n'
+    )
+    command = [
+        Path(sys.executable).with_name("schemathesis"),
+        "run",
+        f"{site.url}/api/v1/schema/",
+        "--header",
+        f"Authorization: Bearer {site.token}",
+    ]
+    done = subprocess.run(
+        [*command, "--max-examples", "10", "--seed", "1", "--checks", "all"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
     assert done.returncode == 0, done.stdout[-8000:]

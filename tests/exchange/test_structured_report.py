@@ -16,7 +16,9 @@ from tests.films import dicom, phantom, png, saved
 
 def dciodvfy_errors(path):
     checked = subprocess.run([needs.program("dciodvfy"), path], capture_output=True, text=True, errors="replace")
-    return [line for line in checked.stderr.splitlines() if line.startswith("Error")] + [checked.returncode] * bool(checked.returncode)
+    return [line for line in checked.stderr.splitlines() if line.startswith("Error")] + [checked.returncode] * bool(
+        checked.returncode
+    )
 
 
 def report(clinic, film):

@@ -21,7 +21,14 @@ def test_signed_events_without_patient_details(clinic, settings):
         films.void(film, "Blurred", clinic.staff)
         delivery.deliver_due()
     events = receiver.events(secret)
-    assert receiver.types == ["measurement.created", "alert.opened", "measurement.reviewed", "alert.updated", "measurement.voided", "alert.withdrawn"]
+    assert receiver.types == [
+        "measurement.created",
+        "alert.opened",
+        "measurement.reviewed",
+        "alert.updated",
+        "measurement.voided",
+        "alert.withdrawn",
+    ]
     assert events[0]["data"]["study"] == str(film.study_id)
     assert "Lovelace" not in str(events) and "A-1" not in str(events)
 
@@ -44,7 +51,16 @@ def test_retries_keep_their_id_follow_no_redirect_and_end(clinic, settings):
     assert len({headers["webhook-id"] for headers, _ in receiver.posts}) == 1
 
 
-@pytest.mark.parametrize("url", ["https://ehr.test.other.test/", "https://ehr.test@other.test/", "https://ehr.test:444/", "http://ehr.test/", "ehr.test"])
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://ehr.test.other.test/",
+        "https://ehr.test@other.test/",
+        "https://ehr.test:444/",
+        "http://ehr.test/",
+        "ehr.test",
+    ],
+)
 def test_only_listed_origins_can_be_added(clinic, settings, url):
     settings.WEBHOOK_ORIGINS = ["https://ehr.test"]
     with pytest.raises(Refusal, match="COBBTRACK_WEBHOOK_ORIGINS"):

@@ -63,7 +63,10 @@ FORMS = {
     **{kind: lambda kind=kind: encoded(PIXELS, kind) for kind in ("PNG", "JPEG", "TIFF", "JPEG2000", "BMP", "WEBP")},
     **{f"16-bit {kind}": lambda kind=kind: encoded(TWELVE, kind) for kind in ("PNG", "TIFF", "JPEG2000")},
     **{f"turned {kind}": lambda kind=kind: turned(kind) for kind in ("JPEG", "PNG", "TIFF", "WEBP")},
-    **{f"{mode} PNG": lambda mode=mode: encoded(Image.fromarray(PIXELS).convert(mode)) for mode in ("RGB", "RGBA", "LA", "P")},
+    **{
+        f"{mode} PNG": lambda mode=mode: encoded(Image.fromarray(PIXELS).convert(mode))
+        for mode in ("RGB", "RGBA", "LA", "P")
+    },
     "CMYK JPEG": lambda: encoded(Image.fromarray(PIXELS).convert("CMYK"), "JPEG"),
     "float TIFF": lambda: encoded(PIXELS.astype(np.float32) / 255, "TIFF"),
     "TIFF with tall pixels": lambda: encoded(PIXELS[::2].copy(), "TIFF", dpi=(200, 100)),
@@ -106,7 +109,19 @@ def test_every_form_shows_the_same_film(form):
 
 
 @pytest.mark.parametrize("colour", [False, True])
-@pytest.mark.parametrize("command", ["dcmcjpeg +e1", "dcmcjpeg +el", "dcmcjpeg +ee", "dcmcjpeg +eb", "dcmcjpls", "dcmconv +tb", "dcmconv +td", "dcmconv +ti -F"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "dcmcjpeg +e1",
+        "dcmcjpeg +el",
+        "dcmcjpeg +ee",
+        "dcmcjpeg +eb",
+        "dcmcjpls",
+        "dcmconv +tb",
+        "dcmconv +td",
+        "dcmconv +ti -F",
+    ],
+)
 def test_forms_that_dcmtk_writes(command, colour, tmp_path):
     program, *options = command.split()
     (tmp_path / "in").write_bytes(saved(stored(RGB, "RGB", 8) if colour else stored()))
@@ -129,7 +144,9 @@ def test_patient_orientation_puts_the_head_up(turns, facing):
     assert values[row, column] == TWELVE[300, 130]
 
 
-@pytest.mark.parametrize("form", ["PNG", "JPEG", "TIFF", "JPEG2000", "plain", "no preamble", "RLE", "JPEG-LS", "JPEG 2000", "lossless JPEG"])
+@pytest.mark.parametrize(
+    "form", ["PNG", "JPEG", "TIFF", "JPEG2000", "plain", "no preamble", "RLE", "JPEG-LS", "JPEG 2000", "lossless JPEG"]
+)
 @pytest.mark.parametrize("kept", [200, 0.5, 0.9])
 def test_a_cut_off_file_says_so(form, kept):
     data = FORMS[form]()
@@ -150,7 +167,11 @@ def test_half_a_jpeg_stream_in_a_whole_file():
         (saved(dataset(pixels=PIXELS, SOPClassUID=uid.BasicTextSRStorage, Rows=None)), NotAnImage, "no image"),
         (saved(stored(Modality="CT")), NotAnImage, "CT"),
         (saved(stored(np.stack([TWELVE] * 2))), UnreadableFilm, "several frames"),
-        (encoded(PIXELS, "TIFF", save_all=True, append_images=[Image.fromarray(PIXELS)]), UnreadableFilm, "several pages"),
+        (
+            encoded(PIXELS, "TIFF", save_all=True, append_images=[Image.fromarray(PIXELS)]),
+            UnreadableFilm,
+            "several pages",
+        ),
         (encoded(PIXELS[:20, :20].copy()), NotAnImage, "too few"),
         (saved(stored(PixelSpacing=[100, 0.1])), UnreadableFilm, "spacing"),
     ],
@@ -175,7 +196,9 @@ def test_limits_are_checked_before_decoding(tmp_path):
 
 
 def test_a_film_of_4000_by_12000_pixels_is_read():
-    film = decode_film(io.BytesIO(saved(stored(np.asarray(Image.fromarray(TWELVE).resize((4000, 12000), Image.Resampling.NEAREST))))))
+    film = decode_film(
+        io.BytesIO(saved(stored(np.asarray(Image.fromarray(TWELVE).resize((4000, 12000), Image.Resampling.NEAREST)))))
+    )
     assert film.size == (4000, 12000) and film.pixels.shape == (4000, 1333)
 
 
@@ -192,7 +215,12 @@ def test_header_facts():
 
 @pytest.mark.parametrize(
     ("description", "view", "posture", "brace"),
-    [("Spine LAT erect", "lateral", "standing", False), ("Left lateral bending", "", "bending", False), ("AP and LAT in brace", "", "", True), ("out of brace, SUPINE", "", "supine", False)],
+    [
+        ("Spine LAT erect", "lateral", "standing", False),
+        ("Left lateral bending", "", "bending", False),
+        ("AP and LAT in brace", "", "", True),
+        ("out of brace, SUPINE", "", "supine", False),
+    ],
 )
 def test_words_in_the_header(description, view, posture, brace):
     facts = header(SeriesDescription=description, ViewPosition=None)

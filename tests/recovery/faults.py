@@ -1,4 +1,4 @@
-"""A film store for tests. It has no file paths, like a remote one, and can hold up or kill the worker that reads from it."""
+"""A film store with no file paths, like a remote one, which can hold up or kill the worker that reads from it."""
 
 import json
 import os
@@ -18,7 +18,12 @@ ENVIRONMENT = {"COBBTRACK_FILM_STORAGE": json.dumps({"BACKEND": f"{__name__}.Fau
 class FaultyStorage(Storage):
     def __init__(self):
         self.disk = DurableStorage(settings.DATA_DIR / "films")
-        self._save, self.exists, self.delete, self.size = self.disk._save, self.disk.exists, self.disk.delete, self.disk.size
+        self._save, self.exists, self.delete, self.size = (
+            self.disk._save,
+            self.disk.exists,
+            self.disk.delete,
+            self.disk.size,
+        )
 
     def _open(self, name, mode="rb"):
         if "worker" in sys.argv:

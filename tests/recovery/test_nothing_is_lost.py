@@ -14,6 +14,14 @@ from tests.films import days_ago, dicom, history_csv, phantom
 from tests.recovery import faults
 from tests.sites import COBBTRACK, POSTGRES, eventually
 
+REPEAT_MESSAGES = """
+import time
+from cobbtrack.celery import wake
+for _ in range(100):
+    wake("measure")
+    time.sleep(0.03)
+"""
+
 
 def upload_films(site, patient, count):
     return [site.upload(patient, dicom(30, days_ago(10 + number))) for number in range(count)]
@@ -53,8 +61,7 @@ def test_a_broker_that_is_down_repeated_messages_and_racing_workers(new_site):
     site.spawn(*COBBTRACK, "worker")
     count = "from measurements.models import Heartbeat; print(Heartbeat.objects.filter(role='worker').count())"
     eventually(lambda: int(site.python(count)) >= 2)
-    repeat = "from cobbtrack.cli.site import open_site\nwith open_site():\n from cobbtrack.celery import wake\n import time\n for _ in range(100): wake('measure'); time.sleep(0.03)"
-    repeater = site.spawn(COBBTRACK[0], "-c", repeat)
+    repeater = site.spawn(COBBTRACK[0], "-c", REPEAT_MESSAGES)
     studies += upload_films(site, patient, 12)
     assert repeater.wait() == 0
     assert_one_result_each(site, studies)
@@ -70,10 +77,20 @@ def test_a_file_that_kills_its_worker_ends_as_a_visible_failure(new_site):
         eventually(lambda: receiver.posts)
         site.children("scheduler")[0].kill()
         failed = site.result(poisoned)
-        assert (failed["status"], failed["major_angle"]) == ("unreadable", None) and "stopped the worker 3 times" in failed["message"]
-        eventually(lambda: [headers["webhook-id"] for headers, _ in receiver.posts].count(receiver.posts[0][0]["webhook-id"]) == 2)
+        assert (failed["status"], failed["major_angle"]) == (
+            "unreadable",
+            None,
+        ) and "stopped the worker 3 times" in failed["message"]
+        eventually(
+            lambda: (
+                [headers["webhook-id"] for headers, _ in receiver.posts].count(receiver.posts[0][0]["webhook-id"]) == 2
+            )
+        )
         assert receiver.events(secret)[0]["data"]["study"] == sound
-    assert site.python("from measurements.models import WorkItem; print(WorkItem.objects.filter(kind='failed').count())") == "1\n"
+    assert (
+        site.python("from measurements.models import WorkItem; print(WorkItem.objects.filter(kind='failed').count())")
+        == "1\n"
+    )
 
 
 def fill(path):
@@ -90,7 +107,10 @@ def test_a_full_disk_refuses_clearly_and_stores_nothing(new_site):
     site = new_site().connect()
     seed = site.data.rename(site.folder / "seed")
     site.data.mkdir()
-    script = f'mount -t tmpfs -o size=120m none data && cp -r {seed}/. data && mkdir -p data/films && mount -t tmpfs -o size=12m none data/films && exec "$@"'
+    script = (
+        f"mount -t tmpfs -o size=120m none data && cp -r {seed}/. data && mkdir -p data/films && "
+        'mount -t tmpfs -o size=12m none data/films && exec "$@"'
+    )
     site.start(inside=[*own_mounts, "sh", "-c", script, "sh"])
     patient, inside = site.add_patient(), Path(f"/proc/{site.server.pid}/root{site.data}")
     for folder, left_bytes in ((inside / "films", 2**20), (inside, 8 * 2**20)):
@@ -137,7 +157,9 @@ def test_backup_restore_and_verify(new_site, tmp_path):
     assert verdict.returncode == 1 and all(words in verdict.stderr for words in ("2 of 3", "does not match", "missing"))
 
 
-@pytest.mark.parametrize("release", sorted((Path(__file__).parent / "released").iterdir()), ids=lambda folder: folder.name)
+@pytest.mark.parametrize(
+    "release", sorted((Path(__file__).parent / "released").iterdir()), ids=lambda folder: folder.name
+)
 def test_what_a_release_stored_still_opens(new_site, release):
     """Each folder holds a release's data folder, its backup, and what its API said of them."""
     expected = json.loads((release / "records.json").read_text())

@@ -47,7 +47,10 @@ def test_a_correction_withdraws_the_alert_and_both_values_stay(clinic):
     clinic.correct(film, 33)
     alert = Alert.objects.get()
     assert alert.state == "withdrawn" and alert.withdrawn_because.endswith("° to 33°.")
-    assert [(m.kind, round(m.major_angle_deg)) for m in film.measurements.order_by("version")] == [("automatic", automatic), ("manual", 33)]
+    assert [(m.kind, round(m.major_angle_deg)) for m in film.measurements.order_by("version")] == [
+        ("automatic", automatic),
+        ("manual", 33),
+    ]
 
 
 def test_order_of_arrival_does_not_matter(clinic):
@@ -97,7 +100,9 @@ def test_new_evidence_reopens_an_acknowledged_alert_and_stops_a_stale_close(clin
 
 def test_an_operation_ends_an_alert_and_its_removal_brings_it_back(clinic):
     clinic.imported((190, 40), (100, 55))
-    operation = treatments.save(Treatment(patient=clinic.patient, kind="operation", started_on=days_ago(50)), clinic.surgeon)
+    operation = treatments.save(
+        Treatment(patient=clinic.patient, kind="operation", started_on=days_ago(50)), clinic.surgeon
+    )
     assert "operation" in Alert.objects.get(state="withdrawn").withdrawn_because
     treatments.void(operation, clinic.surgeon)
     assert clinic.alerts() == HIGH
@@ -107,7 +112,9 @@ def test_a_new_policy_evaluates_everyone_and_alerts_keep_theirs(clinic):
     clinic.imported((190, 22), (10, 30))
     mild = clinic.imported((190, 30), (10, 36), mrn="B-2")
     alerts.change_policy(Policy(progression_deg=7), clinic.administrator)
-    assert clinic.alerts(mild) == [] and Alert.objects.get(patient=mild).withdrawn_because == "The alert policy changed."
+    assert (
+        clinic.alerts(mild) == [] and Alert.objects.get(patient=mild).withdrawn_because == "The alert policy changed."
+    )
     assert Alert.objects.live().get().policy.policy == Policy()
 
 
@@ -142,7 +149,15 @@ def test_a_result_and_its_alerts_are_committed_together(clinic, reader, monkeypa
 def test_posture_is_a_task_where_a_brace_or_the_header_casts_doubt(clinic):
     bending = clinic.measured(data=dicom(30, SeriesDescription="Right bending"))
     assert "To confirm" in clinic.work_items()
-    films.amend(bending, clinic.staff, acquired_on=days_ago(10), posture="bending", in_brace=False, facing="front", is_lateral=False)
+    films.amend(
+        bending,
+        clinic.staff,
+        acquired_on=days_ago(10),
+        posture="bending",
+        in_brace=False,
+        facing="front",
+        is_lateral=False,
+    )
     clinic.measured(30, 5)
     assert "To confirm" not in clinic.work_items()
     treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(7)), clinic.staff)

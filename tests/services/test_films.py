@@ -9,7 +9,15 @@ from tests.films import BORN, dataset, days_ago, dicom, encoded, phantom, saved
 
 
 def redate(clinic, film, day):
-    films.amend(film, clinic.staff, acquired_on=day, posture=film.posture, in_brace=film.in_brace, facing=film.facing, is_lateral=False)
+    films.amend(
+        film,
+        clinic.staff,
+        acquired_on=day,
+        posture=film.posture,
+        in_brace=film.in_brace,
+        facing=film.facing,
+        is_lateral=False,
+    )
 
 
 def test_fixing_a_date_voiding_and_restoring_move_the_alert(clinic):
@@ -20,7 +28,10 @@ def test_fixing_a_date_voiding_and_restoring_move_the_alert(clinic):
     redate(clinic, film, days_ago(3))
     assert len(clinic.alerts()) == 1
     films.void(film, "Wrong patient's disc", clinic.staff)
-    assert clinic.alerts() == [] and Alert.objects.filter(withdrawn_because__endswith="voided: Wrong patient's disc.").exists()
+    assert (
+        clinic.alerts() == []
+        and Alert.objects.filter(withdrawn_because__endswith="voided: Wrong patient's disc.").exists()
+    )
     films.restore(film, clinic.staff)
     assert len(clinic.alerts()) == 1
     for impossible in (days_ago(-1), BORN.replace(year=2000)):
@@ -37,7 +48,10 @@ def test_a_moved_film_takes_its_alert_along(clinic):
 
 def test_two_films_in_a_study_are_corrected_and_moved_apart(clinic):
     first = dataset(30)
-    one, two = clinic.measured(data=saved(first)), clinic.measured(data=dicom(20, StudyInstanceUID=first.StudyInstanceUID), in_brace=True)
+    one, two = (
+        clinic.measured(data=saved(first)),
+        clinic.measured(data=dicom(20, StudyInstanceUID=first.StudyInstanceUID), in_brace=True),
+    )
     assert one.study == two.study and Study.objects.get().principal == one
     clinic.correct(one, 30)
     clinic.correct(one, 34)
@@ -107,7 +121,10 @@ def test_the_angle_at_the_earlier_levels(clinic):
         review.correct(film, 1, clinic.surgeon, film.current.spine, [review.DrawnCurve(*ends)])
     trend = trend_of(clinic.patient)
     row = trend.rows(trend.tracks[0])[-1]
-    assert (row.earlier_levels, row.at_earlier_levels_deg) == ("T5–T12", first.curves[0].shown_deg) and row.change_deg < -3
+    assert (row.earlier_levels, row.at_earlier_levels_deg) == (
+        "T5–T12",
+        first.curves[0].shown_deg,
+    ) and row.change_deg < -3
 
 
 def test_reference_and_relinking(clinic):

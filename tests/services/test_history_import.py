@@ -33,7 +33,12 @@ def workbook():
     book.active.append(["Notes about this export"])
     sheet = book.create_sheet("Films")
     for row in [["Scoliosis clinic"], [], *ROWS]:
-        sheet.append([datetime.fromisoformat(c) if c.count("-") == 2 else float(c) if c[:1] in list("123") else c or None for c in row])
+        sheet.append(
+            [
+                datetime.fromisoformat(c) if c.count("-") == 2 else float(c) if c[:1] in list("123") else c or None
+                for c in row
+            ]
+        )
     book.save(file)
     return file.getvalue()
 
@@ -43,13 +48,30 @@ SAME = {
     "tabs in UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "letter case": CLEAN.replace("mrn", "MRN").replace("birth_date", "Birth Date").replace("film", "FILM").replace("right", "Right").replace(",no", ",No"),
+    "letter case": CLEAN.replace("mrn", "MRN")
+    .replace("birth_date", "Birth Date")
+    .replace("film", "FILM")
+    .replace("right", "Right")
+    .replace(",no", ",No"),
     "title and empty rows": "Scoliosis clinic, 2023\n\n" + CLEAN.replace("\nB-2", "\n,,,,,,,,,,\n\nB-2"),
     "degree signs": CLEAN.replace("32,", "32°,").replace("15,", "15 deg,").replace("angle", "Angle (°)"),
     "spaces": CLEAN.replace(",", " , ").replace("thoracolumbar", "thoraco-lumbar"),
     "other order": "\n".join(",".join([*row[::-1], "extra"]) for row in [ROWS[0], *ROWS[:0:-1]]),
     "xlsx": workbook(),
-    **{pattern: dated(pattern) for pattern in ("%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%d-%b-%y", "%Y/%m/%d", "%Y%m%d", "%Y-%m-%d 00:00:00")},
+    **{
+        pattern: dated(pattern)
+        for pattern in (
+            "%d/%m/%Y",
+            "%m/%d/%y",
+            "%d.%m.%Y",
+            "%d %b %Y",
+            "%B %d, %Y",
+            "%d-%b-%y",
+            "%Y/%m/%d",
+            "%Y%m%d",
+            "%Y-%m-%d 00:00:00",
+        )
+    },
 }
 
 

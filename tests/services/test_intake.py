@@ -22,7 +22,9 @@ def zipped(files):
 
 
 def drop(clinic, data, patient=None):
-    return {outcome.file_name: outcome for outcome in intake.take_dropped(io.BytesIO(data), "file", patient, clinic.staff)}
+    return {
+        outcome.file_name: outcome for outcome in intake.take_dropped(io.BytesIO(data), "file", patient, clinic.staff)
+    }
 
 
 def confirm(clinic, arrival, mrn=None, checked_for=""):
@@ -33,10 +35,27 @@ def confirm(clinic, arrival, mrn=None, checked_for=""):
 def test_a_disc(clinic):
     frontal = dataset()
     lateral = dicom(ViewPosition="LL", PatientOrientation=["A", "F"], StudyInstanceUID=frontal.StudyInstanceUID)
-    files = {"DICOM/IM1": saved(frontal), "DICOM/IM2": lateral, "../copy": saved(frontal), "new": dicom(mrn="N-9", name="Nia New")}
-    files |= {"DICOMDIR": dicom(SOPClassUID=uid.MediaStorageDirectoryStorage, Rows=None), "viewer.exe": b"MZ" * 99, "empty": b""}
+    files = {
+        "DICOM/IM1": saved(frontal),
+        "DICOM/IM2": lateral,
+        "../copy": saved(frontal),
+        "new": dicom(mrn="N-9", name="Nia New"),
+    }
+    files |= {
+        "DICOMDIR": dicom(SOPClassUID=uid.MediaStorageDirectoryStorage, Rows=None),
+        "viewer.exe": b"MZ" * 99,
+        "empty": b"",
+    }
     outcomes = drop(clinic, zipped(files))
-    assert [outcome.kind for outcome in outcomes.values()] == ["waiting", "waiting", "duplicate", "waiting", "skipped", "skipped", "refused"]
+    assert [outcome.kind for outcome in outcomes.values()] == [
+        "waiting",
+        "waiting",
+        "duplicate",
+        "waiting",
+        "skipped",
+        "skipped",
+        "refused",
+    ]
     assert "Ada Lovelace" in outcomes["DICOM/IM1"].message and "new patient, Nia New" in outcomes["new"].message
     clinic.work()
     for arrival in Arrival.objects.all():
@@ -44,7 +63,10 @@ def test_a_disc(clinic):
         confirm(clinic, arrival)
     clinic.work()
     study = clinic.patient.studies.get()
-    assert sorted((film.is_lateral, film.status) for film in study.radiographs.all()) == [(False, "measured"), (True, "refused")]
+    assert sorted((film.is_lateral, film.status) for film in study.radiographs.all()) == [
+        (False, "measured"),
+        (True, "refused"),
+    ]
     assert clinic.work_items() == ["Unreviewed"] and Patient.objects.get(mrn="N-9").studies.exists()
     assert len(clinic.stored_files()) == 3 * 3
 
@@ -65,14 +87,18 @@ def test_archives_past_the_limits_are_refused_whole(clinic, data, words):
     assert outcome.kind == "refused" and words in outcome.message
 
 
-@pytest.mark.parametrize("identity", [{"mrn": "B-2"}, {"born": date(2011, 5, 5)}, {"mrn": "", "name": "Bo Berg", "PatientBirthDate": ""}])
+@pytest.mark.parametrize(
+    "identity", [{"mrn": "B-2"}, {"born": date(2011, 5, 5)}, {"mrn": "", "name": "Bo Berg", "PatientBirthDate": ""}]
+)
 def test_a_header_that_names_another_patient(clinic, identity):
     with pytest.raises(OtherPatient, match=r"header names .* chosen patient is Ada Lovelace \(A-1, born 1 Jan 2012\)"):
         clinic.file(dicom(**identity))
     assert not Study.objects.exists() and clinic.stored_files() == []
 
 
-@pytest.mark.parametrize("identity", [{"mrn": " a-1 "}, {"name": "Ada King"}, {"mrn": "", "name": "Anonymous", "PatientBirthDate": ""}])
+@pytest.mark.parametrize(
+    "identity", [{"mrn": " a-1 "}, {"name": "Ada King"}, {"mrn": "", "name": "Anonymous", "PatientBirthDate": ""}]
+)
 def test_headers_that_agree(clinic, identity):
     assert clinic.file(dicom(**identity)).patient == clinic.patient
 

@@ -34,7 +34,11 @@ def described(corners):
 
 
 def test_three_curves_share_their_end_vertebrae():
-    assert described(through(T1=-10, T5=20, T12=-22, L4=8, L5=4)) == [("T1", "T5", 30, "right"), ("T5", "T12", 42, "left"), ("T12", "L4", 30, "right")]
+    assert described(through(T1=-10, T5=20, T12=-22, L4=8, L5=4)) == [
+        ("T1", "T5", 30, "right"),
+        ("T5", "T12", 42, "left"),
+        ("T12", "L4", 30, "right"),
+    ]
 
 
 def test_a_c_shaped_curve_is_bounded_by_the_ends():
@@ -57,7 +61,9 @@ def test_a_wiggle_does_not_split_a_curve():
 def test_an_apex_at_l2_is_lumbar():
     curve = major_curve(find_curves(spine(through(T1=-8, T11=-15, L5=15))))
     assert (curve.apex, curve.region) == ("L2", "lumbar")
-    assert [region_of(level) for level in ("T2", "T11", "T12", "L1", "L2")] == ["thoracic"] * 2 + ["thoracolumbar"] * 2 + ["lumbar"]
+    assert [region_of(level) for level in ("T2", "T11", "T12", "L1", "L2")] == ["thoracic"] * 2 + [
+        "thoracolumbar"
+    ] * 2 + ["lumbar"]
 
 
 @pytest.mark.parametrize(("upper", "lower", "lines"), list(product((1, -1), repeat=3)))
@@ -90,10 +96,14 @@ def test_the_centreline_runs_through_the_centres():
     assert np.interp(corners[..., 1].mean(1), ys, xs) == pytest.approx(corners[..., 0].mean(1), abs=3)
 
 
+def s_shape(upper, lower, upper_tilt, lower_tilt, seed):
+    tilts = np.interp(range(17), [0, upper, lower, 16], [0, upper_tilt, -lower_tilt, 0])
+    return tilts + np.random.default_rng(seed).normal(0, 0.3, 17)
+
+
 s_shapes = st.builds(
-    lambda upper, lower, a, b, seed: np.interp(range(17), [0, upper, lower, 16], [0, a, -b, 0]) + np.random.default_rng(seed).normal(0, 0.3, 17),
-    st.integers(2, 6), st.integers(9, 14), st.floats(5, 50), st.floats(5, 50), st.integers(0, 999),
-)  # fmt: skip
+    s_shape, st.integers(2, 6), st.integers(9, 14), st.floats(5, 50), st.floats(5, 50), st.integers(0, 999)
+)
 
 
 @given(s_shapes, st.floats(0.1, 10), st.floats(-10, 10), st.floats(-3000, 3000))
@@ -107,10 +117,14 @@ def test_the_major_angle_ignores_size_tilt_and_position(tilts, scale, turn_deg, 
 def test_a_mirror_changes_only_the_convexity(tilts):
     corners = column(tilts)
     mirrored = described(corners[:, MIRRORED_CORNERS] * [-1, 1])
-    assert [(*curve[:3], patient_side(curve[3], "behind")) for curve in mirrored] == [(*c[:3], patient_side(c[3], "front")) for c in described(corners)]
+    assert [(*curve[:3], patient_side(curve[3], "behind")) for curve in mirrored] == [
+        (*c[:3], patient_side(c[3], "front")) for c in described(corners)
+    ]
 
 
 @given(st.lists(st.floats(-60, 60), min_size=4, max_size=17))
 def test_any_column_gives_ordered_curves(tilts):
     curves = find_curves(spine(column(tilts)))
-    assert curves and all(LEVELS.index(c.upper) <= LEVELS.index(c.apex) <= LEVELS.index(c.lower) and c.angle_deg <= 120.1 for c in curves)
+    assert curves and all(
+        LEVELS.index(c.upper) <= LEVELS.index(c.apex) <= LEVELS.index(c.lower) and c.angle_deg <= 120.1 for c in curves
+    )

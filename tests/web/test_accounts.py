@@ -28,7 +28,9 @@ def test_the_first_account_link_works_once(db):
     assert "too short" in client.post(link, {**details, "password1": "short", "password2": "short"}).text
     client.post(link, details)
     assert is_signed_in(client) and User.objects.get().is_administrator
-    assert Client().post(link, {**details, "username": "second"}).status_code == 403 and links.first_account_link() is None
+    assert (
+        Client().post(link, {**details, "username": "second"}).status_code == 403 and links.first_account_link() is None
+    )
 
 
 def test_a_new_account_chooses_its_password_once(clinic):
@@ -45,7 +47,10 @@ def test_a_disabled_or_reset_account_is_signed_out_and_one_administrator_stays(c
     administrator.post(f"/accounts/people/{clinic.staff.pk}/", {"name": "Sam"})
     administrator.post(f"/accounts/people/{clinic.surgeon.pk}/reset/")
     assert not is_signed_in(staff) and not is_signed_in(surgeon)
-    assert "only administrator" in administrator.post(f"/accounts/people/{clinic.administrator.pk}/", {"is_active": "on"}).text
+    assert (
+        "only administrator"
+        in administrator.post(f"/accounts/people/{clinic.administrator.pk}/", {"is_active": "on"}).text
+    )
 
 
 def test_guessing_is_throttled_and_audited(clinic):
@@ -79,7 +84,10 @@ def test_totp(clinic, settings):
     assert is_signed_in(client)
 
 
-@pytest.mark.parametrize(("path", "headers", "stays"), [("/", {}, True), ("/pulse/", {}, False), ("/accounts/session/", {}, False), ("/", {"X-Passive": "1"}, False)])
+@pytest.mark.parametrize(
+    ("path", "headers", "stays"),
+    [("/", {}, True), ("/pulse/", {}, False), ("/accounts/session/", {}, False), ("/", {"X-Passive": "1"}, False)],
+)
 def test_polling_does_not_extend_a_session(clinic, monkeypatch, path, headers, stays):
     client, began = Client(), time.time()
     sign_in(client)
@@ -95,7 +103,9 @@ def test_forms_need_their_csrf_token(clinic):
     assert client.post("/patients/new/", {"mrn": "X"}).status_code == 403
 
 
-@pytest.mark.parametrize("statement", ["UPDATE accounts_auditevent SET actor = 'nobody'", "DELETE FROM accounts_auditevent"])
+@pytest.mark.parametrize(
+    "statement", ["UPDATE accounts_auditevent SET actor = 'nobody'", "DELETE FROM accounts_auditevent"]
+)
 def test_the_audit_trail_is_append_only(clinic, statement):
     with pytest.raises(DatabaseError, match="append-only"), transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(statement)
@@ -106,6 +116,8 @@ def test_an_exceptions_text_stays_out_of_the_log():
     try:
         raise ValueError(name)
     except ValueError as error:
-        record = logging.makeLogRecord({"msg": "Task raised %r", "args": (error,), "exc_info": (ValueError, error, error.__traceback__)})
+        record = logging.makeLogRecord(
+            {"msg": "Task raised %r", "args": (error,), "exc_info": (ValueError, error, error.__traceback__)}
+        )
     text = DiscreetFormatter().format(record)
     assert "ValueError" in text and "test_accounts.py" in text and name not in text

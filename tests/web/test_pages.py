@@ -31,8 +31,19 @@ def test_the_worklist_is_worst_first_and_can_be_narrowed(clinic):
     patients.amend(clinic.imported((190, 24), (10, 26), mrn="W-1"), clinic.staff, surgeon=other)
     clinic.imported((190, 22), (10, 30), mrn="H-1")
     client = clinic.browser("surgeon")
-    assert listed(client) == [("High", "H-1"), ("Watch", "W-1"), ("Unreviewed", "A-1"), ("Not measured", "A-1"), ("Overdue", "O-1")]
-    assert listed(client, "q=obrien+INES") == listed(client, "q=o-1+ines") == listed(client, "kind=overdue") == [("Overdue", "O-1")]
+    assert listed(client) == [
+        ("High", "H-1"),
+        ("Watch", "W-1"),
+        ("Unreviewed", "A-1"),
+        ("Not measured", "A-1"),
+        ("Overdue", "O-1"),
+    ]
+    assert (
+        listed(client, "q=obrien+INES")
+        == listed(client, "q=o-1+ines")
+        == listed(client, "kind=overdue")
+        == [("Overdue", "O-1")]
+    )
     assert listed(client, f"surgeon={other.pk}") == [("High", "H-1"), ("Watch", "W-1")]
 
 
@@ -44,7 +55,9 @@ def test_query_counts_do_not_grow(clinic):
         for path in ("/", "/", "/patients/", clinic.patient.get_absolute_url()):
             with CaptureQueriesContext(connection) as queries:
                 assert client.get(path).status_code == 200
-            counted.append(sum("django_session" not in query["sql"] and "SAVEPOINT" not in query["sql"] for query in queries))
+            counted.append(
+                sum("django_session" not in query["sql"] and "SAVEPOINT" not in query["sql"] for query in queries)
+            )
         return counted[1:]
 
     clinic.imported((900, 22), (800, 30))
@@ -69,7 +82,11 @@ def test_the_worklist_says_when_measuring_has_stalled(clinic):
 def test_the_chart(clinic):
     clinic.imported((900, 50), (800, "surgery"), (700, 15))
     treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(60)), clinic.staff)
-    films = [clinic.measured(30, 100), clinic.measured(20, 50, in_brace=True), clinic.measured(20, 20, posture="supine")]
+    films = [
+        clinic.measured(30, 100),
+        clinic.measured(20, 50, in_brace=True),
+        clinic.measured(20, 20, posture="supine"),
+    ]
     figure = go.Figure(trend_figure(trend_of(clinic.patient)))
     [points] = [trace for trace in figure.data if trace.customdata]
     assert points.marker.symbol == ("circle", "circle", "circle-open", "square-open", "diamond-open")
@@ -84,7 +101,14 @@ def test_names_stay_text(clinic, name):
     patients.amend(clinic.patient, clinic.staff, name=name)
     clinic.imported((190, 20))
     film, client, base = clinic.measured(32), clinic.browser("surgeon"), clinic.patient.get_absolute_url()
-    for path in ("/", "/patients/", base, f"{base}compare/", film.get_absolute_url(), Alert.objects.get().get_absolute_url()):
+    for path in (
+        "/",
+        "/patients/",
+        base,
+        f"{base}compare/",
+        film.get_absolute_url(),
+        Alert.objects.get().get_absolute_url(),
+    ):
         text = client.get(path).text
         assert "<script>alert" not in text and "<b>Sons" not in text and "A-1" in text
     [page] = PdfReader(io.BytesIO(client.get(f"{base}report/").getvalue())).pages
@@ -93,21 +117,39 @@ def test_names_stay_text(clinic, name):
 
 
 def test_a_long_history_still_fits_one_page(clinic):
-    clinic.imported(*((days, 20 + days % 13) for days in range(20, 4000, 50)), *((days, "surgery") for days in range(500, 3500, 180)))
+    clinic.imported(
+        *((days, 20 + days % 13) for days in range(20, 4000, 50)),
+        *((days, "surgery") for days in range(500, 3500, 180)),
+    )
     clinic.measured()
-    assert len(PdfReader(io.BytesIO(clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}report/").getvalue())).pages) == 1
+    assert (
+        len(
+            PdfReader(
+                io.BytesIO(clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}report/").getvalue())
+            ).pages
+        )
+        == 1
+    )
 
 
 def sign_off(clinic, film, **body):
-    return clinic.browser("surgeon").post(f"{film.get_absolute_url()}sign-off/", {"version": 1, **body}, "application/json")
+    return clinic.browser("surgeon").post(
+        f"{film.get_absolute_url()}sign-off/", {"version": 1, **body}, "application/json"
+    )
 
 
 def test_the_server_computes_every_angle_from_points(clinic):
     film, curve = clinic.measured(), {"upper": "T12", "lower": "L4", "apex": "L2", "angle_deg": 99}
-    for lines, words in (([[[5, 5], [5, 5]], [[0, 200], [100, 173]]], "no length"), ([[["nan", 0], [1, 1]]] * 2, "could not be read")):
+    for lines, words in (
+        ([[[5, 5], [5, 5]], [[0, 200], [100, 173]]], "no length"),
+        ([[["nan", 0], [1, 1]]] * 2, "could not be read"),
+    ):
         assert words in sign_off(clinic, film, curves=[{**curve, "lines": lines}]).json()["message"]
     assert "needs both vertebrae" in sign_off(clinic, film, curves=[curve]).json()["message"]
-    assert sign_off(clinic, film, curves=[{**curve, "lines": [[[100, 27], [0, 0]], [[0, 200], [100, 173]]]}]).status_code == 200
+    assert (
+        sign_off(clinic, film, curves=[{**curve, "lines": [[[100, 27], [0, 0]], [[0, 200], [100, 173]]]}]).status_code
+        == 200
+    )
     [saved] = Radiograph.objects.get().curves
     assert (saved.angle_deg, saved.name) == (30.2, "Right lumbar T12–L4")
     assert sign_off(clinic, film).status_code == 409
@@ -117,18 +159,32 @@ def test_reviewed_corners_export_without_identifiers(clinic, tmp_path):
     reviewed, _ = clinic.measured(30, 100), clinic.measured(40)
     review.accept(reviewed, 1, clinic.surgeon)
     data = clinic.browser("surgeon").get("/patients/training-set/").getvalue()
-    assert not any(str(secret).encode() in data for secret in ("Lovelace", "A-1", days_ago(100), reviewed.pk, clinic.patient.pk))
+    assert not any(
+        str(secret).encode() in data for secret in ("Lovelace", "A-1", days_ago(100), reviewed.pk, clinic.patient.pk)
+    )
     zipfile.ZipFile(io.BytesIO(data)).extractall(tmp_path)
     [film] = read_labelled_set(tmp_path / "labels.json")
-    assert film.is_orderly and film.first_level == 0 and 0 < film.corners.min() < film.corners[..., 1].max() < film.facts["height"] < 1800
+    assert (
+        film.is_orderly
+        and film.first_level == 0
+        and 0 < film.corners.min() < film.corners[..., 1].max() < film.facts["height"] < 1800
+    )
 
 
 def test_the_audit_trail_is_searched_by_patient_and_user(clinic):
     film, staff = clinic.measured(), clinic.browser("staff")
     staff.get(clinic.register("B-2", "Bo Berg").get_absolute_url())
-    for path in (film.get_absolute_url(), f"{film.get_absolute_url()}original/", f"{clinic.patient.get_absolute_url()}erase/"):
+    for path in (
+        film.get_absolute_url(),
+        f"{film.get_absolute_url()}original/",
+        f"{clinic.patient.get_absolute_url()}erase/",
+    ):
         staff.get(path)
-    rows = clinic.browser("administrator").get("/administration/audit/", {"patient": "lovelace", "actor": "staff"}).context["rows"]
+    rows = (
+        clinic.browser("administrator")
+        .get("/administration/audit/", {"patient": "lovelace", "actor": "staff"})
+        .context["rows"]
+    )
     assert [event.kind for event, _ in rows] == ["refusal", "download", "view", "change", "change"]
 
 

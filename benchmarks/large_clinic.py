@@ -1,0 +1,59 @@
+"""Fills an open site with made-up patients of ten studies each, for timing its pages. They have no film files."""
+
+from dataclasses import asdict
+from datetime import date, timedelta
+
+import numpy as np
+from django.utils import timezone
+
+from cobbtrack.accounts.models import User
+from measurements.models import Measurement, Patient, Radiograph, Study, TrackedCurve
+from measurements.models.films import FilmCurve
+from measurements.services.evaluating import reevaluate
+from measurements.services.writing import writing
+from measurements.spine.curves import Vertebra, find_curves
+from measurements.spine.levels import LEVELS
+from measurements.training.phantoms import draw_phantom
+
+STUDIES_EACH = 10
+
+
+@writing()
+def add_patients(numbers: range) -> None:
+    rng, surgeon = np.random.default_rng(numbers.start), User.objects.get(username="surgeon")
+    _, corners = draw_phantom({"T5": 15, "T12": -15, "L4": 8}, seed=0)
+    spine = [Vertebra(level, points.round(1).tolist(), 0.9) for level, points in zip(LEVELS, corners, strict=True)]
+    curves, vertebrae = find_curves(spine), [asdict(vertebra) for vertebra in spine]
+    for number in numbers:
+        patient = Patient(
+            mrn=f"B{number:06}", name=f"Patient {number}", birth_date=date(2008, 1, 1), sex="F", surgeon=surgeon
+        )
+        patient.index_for_search()
+        start_deg, deg_per_visit = rng.uniform(15, 40), rng.choice([0, 0, 0, 2])
+        studies, films, measurements, tracked = [], [], [], []
+        for visit in range(STUDIES_EACH):
+            studies.append(Study(patient=patient, acquired_on=date(2018, 1, 1) + timedelta(182 * visit + number % 182)))
+            film = Radiograph(study=studies[-1], original="absent", posture="standing", in_brace=False, facing="front")
+            stored = [
+                FilmCurve.stored(curve)
+                | {"angle_deg": round(start_deg + deg_per_visit * visit + rng.normal(0, 1.5), 1)}
+                for curve in curves
+            ]
+            signed = timezone.now() if rng.random() < 0.97 else None
+            measurements.append(
+                Measurement(
+                    radiograph=film,
+                    version=1,
+                    kind="automatic",
+                    status="measured",
+                    vertebrae=vertebrae,
+                    curves=stored,
+                    reviewed_at=signed,
+                )
+            )
+            film.current_id = measurements[-1].pk
+            films.append(film)
+            tracked += [TrackedCurve(id=curve["id"], radiograph=film) for curve in stored]
+        for rows in ([patient], studies, films, measurements, tracked):
+            type(rows[0])._default_manager.bulk_create(rows)  # type: ignore[arg-type]
+        reevaluate(patient.pk, "")

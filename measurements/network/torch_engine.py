@@ -1,0 +1,31 @@
+"""Running the detector with torch, on a GPU."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from measurements.network.detector import load_detector
+from measurements.network.layout import Maps
+from measurements.spine.geometry import Floats
+
+
+def has_gpu() -> bool:
+    return torch.cuda.is_available()
+
+
+class TorchEngine:
+    def __init__(self, weights: Path, device: str) -> None:
+        self._device = device
+        self._detector = load_detector(weights).to(device).eval().requires_grad_(False)
+
+    def _batch_of_one(self, values: Floats) -> torch.Tensor:
+        return torch.tensor(values.copy()[None], dtype=torch.float32, device=self._device)
+
+    def maps(self, film: Floats) -> Maps:
+        features, dense, view = self._detector(self._batch_of_one(film[None]))
+        return Maps(features, dense[0].cpu().numpy(), view[0].cpu().numpy())
+
+    def refine(self, features: Any, proposals: Floats) -> tuple[Floats, Floats]:
+        corners, log_errors = self._detector.refine(features, self._batch_of_one(proposals))
+        return corners[0].cpu().numpy(), log_errors[0].cpu().numpy()

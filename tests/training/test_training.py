@@ -1,0 +1,107 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from click.testing import CliRunner
+
+from cobbtrack.cli import main
+from measurements.network.reader import FilmReader
+from measurements.network.weights import SHIPPED_WEIGHTS
+from measurements.training import framing
+from measurements.training.labelled import patient_folds, read_labelled_set
+from measurements.training.samples import Samples, Source
+from measurements.training.trainer import Recipe, train
+
+
+def cobbtrack(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def test_a_patients_films_stay_in_one_fold(labelled_set):
+    folds = patient_folds(read_labelled_set(labelled_set), 5, seed=0)
+    assert [len(fold) for fold in folds] == [4] * 5 and [len({film.patient for film in fold}) for fold in folds] == [
+        2
+    ] * 5
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_labels_follow_the_bent_film(seed):
+    pixels, corners = (
+        np.zeros((1400, 500), np.uint8),
+        np.array([[[200, 300], [300, 320], [190, 900], [310, 1000]]], float),
+    )
+    for x, y in corners[0].astype(int):
+        pixels[y - 4 : y + 4, x - 4 : x + 4] = 255
+    framed, placed = framing.frame(pixels, corners, corners[0], 0.7, np.random.default_rng(seed))
+    for x, y in placed[0]:
+        rows, columns = np.mgrid[int(y) - 9 : int(y) + 9, int(x) - 9 : int(x) + 9]
+        centre = [np.average(axis + 0.5, weights=framed[rows, columns]) for axis in (columns, rows)]
+        assert centre == pytest.approx([x, y], abs=0.4)
+
+
+def test_samples_are_seeded_and_sound(labelled_set):
+    samples = Samples([Source(read_labelled_set(labelled_set), 1, 1)], seed=3)
+    assert all(
+        np.isfinite(samples[number].film).all() and np.isfinite(samples[number].corners).all() for number in range(80)
+    )
+    assert np.array_equal(samples[5].film, samples[5].film) and not np.array_equal(samples[5].film, samples[6].film)
+
+
+def test_a_resumed_run_ends_where_an_unbroken_one_does(labelled_set, tmp_path):
+    films = read_labelled_set(labelled_set)
+    recipe = Recipe(
+        SHIPPED_WEIGHTS, steps=2, batch=2, rate=1e-2, seed=1, validate_every=1, patience=9, device="cpu", loaders=0
+    )
+
+    def run(name, report=lambda progress: None):
+        train([Source(films[1:], 1, 1)], films[:1], recipe, tmp_path / name, report)
+        return torch.load(tmp_path / name / "checkpoint.pt")["model"]
+
+    with pytest.raises(ZeroDivisionError):
+        run("broken", lambda progress: 1 / 0)
+    steps = []
+    resumed, unbroken = run("broken", lambda progress: steps.append(progress.step)), run("unbroken")
+    assert steps == [2] and all(torch.equal(resumed[name], unbroken[name]) for name in unbroken)
+
+
+def test_a_run_that_gets_worse_stops_early_and_keeps_its_start(labelled_set, tmp_path):
+    films, steps = read_labelled_set(labelled_set), []
+    recipe = Recipe(
+        SHIPPED_WEIGHTS, steps=50, batch=2, rate=5, seed=1, validate_every=1, patience=2, device="cpu", loaders=0
+    )
+    weights = train(
+        [Source(films[1:], 1, 1)], films[:1], recipe, tmp_path, lambda progress: steps.append(progress.step)
+    )
+    assert steps == [1, 2]
+    assert (
+        FilmReader(weights).read_path(films[0].path)[0].major_angle_deg
+        == FilmReader().read_path(films[0].path)[0].major_angle_deg
+    )
+
+
+def test_cross_validation_tests_each_film_once(labelled_set, tmp_path):
+    result = cobbtrack("train", f"{labelled_set},1,0.5", "--out", tmp_path, "--folds", 2, "--steps", 1, "--batch", 2)
+    assert "Too few validation films" in result.stderr
+    assert sorted(case["file"] for case in json.loads((tmp_path / "evaluation.json").read_text())["cases"]) == sorted(
+        f"{n}.png" for n in range(20)
+    )
+
+
+def test_fine_tuned_weights_are_calibrated_and_can_be_used(labelled_set, tmp_path):
+    coco = json.loads(labelled_set.read_text())
+    (held_out := labelled_set.with_name("held-out.json")).write_text(
+        json.dumps({**coco, "images": coco["images"][:10]})
+    )
+    cobbtrack("train", labelled_set, "--validation", held_out, "--out", tmp_path, "--steps", 1, "--batch", 2)
+    line = json.loads(
+        cobbtrack(
+            "measure", "--json", "--weights", tmp_path / "weights.safetensors", labelled_set.with_name("0.png")
+        ).stdout
+    )
+    assert line["status"] == "measured" and line["curves"][0]["uncertainty"] > 0
+
+
+def test_a_file_that_is_no_labelled_set(tmp_path):
+    (tmp_path / "set.json").write_text("[]")
+    assert "is not a COCO keypoint set" in cobbtrack("train", tmp_path / "set.json", "--out", tmp_path).stderr
