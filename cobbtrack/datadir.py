@@ -18,7 +18,8 @@ def data_dir() -> Path:
 
 def make_private(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if folder.stat().st_mode & stat.S_ISVTX or folder == folder.parent:  # such as /tmp, which others need
+    is_shared = folder.stat().st_mode & stat.S_ISVTX or folder == folder.parent
+    if is_shared and any(folder.iterdir()) and not (folder / "queue").exists():  # such as /tmp, which others need
         raise PermissionError(errno.EPERM, "it is a shared folder")
     folder.chmod(0o700)
     for name in ("queue", "tmp"):

@@ -16,11 +16,11 @@ class Channel(filesystem.Channel):
     def get_table(self, exchange: str) -> list[Any]:
         return []
 
-    def _put(self, queue: str, message: Any, **options: Any) -> None:
+    def _put(self, queue: str, payload: Any, **options: Any) -> None:  # type: ignore[override]
         """Kombu writes in place, and a worker that reads half a message dies of it."""
         unfinished = Path(self.data_folder_out) / f"{time.time_ns()}_{uuid.uuid4()}.part"
         try:
-            unfinished.write_text(dumps(message))
+            unfinished.write_text(dumps(payload))
             unfinished.rename(unfinished.with_suffix(f".{queue}.msg"))
         finally:
             unfinished.unlink(missing_ok=True)

@@ -135,7 +135,7 @@ def trend_of(patient: Patient) -> Trend:
         [_film_value(film, film.current, tracked) for film in films.values() if film.current and film.curves],
         [treatment.started_on for treatment in treatments if treatment.kind == Treatment.Kind.OPERATION],
         [
-            Seen(f["curve"], f["angle"], f["reason"], f["priority"])
+            Seen(f["curve"], f["angle"], f["reason"], f["priority"], a.decision == Alert.Decision.MEASUREMENT_ERROR)
             for a in alerts
             if a.state == Alert.State.CLOSED
             for f in a.findings

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
-from uuid import UUID
 
 from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
@@ -58,7 +57,7 @@ class AccessMiddleware(MiddlewareMixin):
             if request.headers.get("Accept") == "application/json":
                 return JsonResponse(problem("not_authenticated", "You were signed out. Sign in again."), status=401)
             if kwargs:
-                _audit_refusal(request, "not signed in")
+                audit.refused_request("anonymous", request, "not signed in")
             return redirect_to_login(request.get_full_path())
         is_own_account = view.__module__.startswith("allauth.") or request.path.startswith("/accounts/session/")
         if settings.REQUIRE_TOTP and not is_own_account and not is_mfa_enabled(request.user):
@@ -80,14 +79,5 @@ class AccessMiddleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         is_page = not request.path.startswith(("/api/", "/fhir/"))  # those audit their own, by token
         if response.status_code == 403 and is_page:
-            _audit_refusal(request, "forbidden")
+            audit.refused_request(request.user if isinstance(request.user, User) else "anonymous", request, "forbidden")
         return response
-
-
-def _audit_refusal(request: HttpRequest, why: str) -> None:
-    """By route and ids: the path as typed could hold anything."""
-    match = request.resolver_match
-    ids = {name: value for name, value in (match.kwargs if match else {}).items() if isinstance(value, UUID)}
-    what = " ".join([str(request.method), str(match and match.view_name), *map(str, ids.values())])
-    actor = request.user if isinstance(request.user, User) else "anonymous"
-    audit.refused(actor, f"{what}: {why}", *[ids[name] for name in ids if name == "patient_id"])

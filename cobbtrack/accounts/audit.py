@@ -3,6 +3,10 @@
 from collections.abc import Iterable
 from uuid import UUID
 
+from django.conf import settings
+from django.http import HttpRequest
+from django.utils.module_loading import import_string
+
 from cobbtrack.accounts.models import ApiToken, AuditEvent, User
 
 Actor = User | ApiToken | str
@@ -32,3 +36,11 @@ def changed(actor: Actor, what: str, *patient_ids: UUID) -> None:
 
 def refused(actor: Actor, what: str, *patient_ids: UUID) -> None:
     record(actor, AuditEvent.Kind.REFUSAL, what, patient_ids)
+
+
+def refused_request(actor: Actor, request: HttpRequest, why: str) -> None:
+    """By route and ids: the path as typed could hold anything."""
+    match = request.resolver_match
+    ids = [value for value in (match.kwargs if match else {}).values() if isinstance(value, UUID)]
+    what = " ".join([str(request.method), str(match and match.view_name), *map(str, ids)])
+    refused(actor, f"{what}: {why}", *import_string(settings.AUDIT_PATIENTS_BEHIND)(ids))

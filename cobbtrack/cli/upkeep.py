@@ -14,9 +14,13 @@ def backup(file: Path) -> None:
     from measurements.services.backup import back_up
 
     try:
-        back_up(file)
+        missing = back_up(file)
     except OSError as error:
         raise click.ClickException(f"No backup was written: {error.strerror}.") from error
+    if missing:
+        raise click.ClickException(
+            "\n".join([f"Wrote {file}, but without these files, which the film store has lost:", *missing])
+        )
     click.echo(f"Wrote {file}. It holds every record and film, unencrypted.")
 
 

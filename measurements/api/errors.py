@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.exceptions import SuspiciousOperation
+from django.core.exceptions import SuspiciousOperation, ValidationError
 from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.response import Response
@@ -20,7 +20,7 @@ def _answer(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response(problem(error.code, str(error), fields), 409 if isinstance(error, Conflict) else 400)
     if isinstance(error, UnreadableFilm):
         return Response(problem("unreadable", str(error), {"file": [str(error)]}), 400)
-    if isinstance(error, Http404 | SuspiciousOperation):
+    if isinstance(error, Http404 | SuspiciousOperation | ValidationError):
         error = exceptions.NotFound() if isinstance(error, Http404) else exceptions.ParseError()
     response = exception_handler(error, context)
     if response is None or not isinstance(error, exceptions.APIException):
@@ -43,8 +43,7 @@ def problem_response(error: Exception, context: dict[str, Any]) -> Response | No
     if response is None:
         return None
     if response.status_code in (401, 403, 409, 429):
-        what = f"{request.method} {request.resolver_match.view_name} {context['kwargs'].get('pk', '')}".strip()
-        audit.refused(request.auth or "anonymous", f"{what}: {response.data['code']}")
+        audit.refused_request(request.auth or "anonymous", request, response.data["code"])
     if request.path.startswith("/fhir/"):
         response.data = operation_outcome(response.status_code, response.data["message"])
     return response

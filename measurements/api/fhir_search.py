@@ -12,9 +12,11 @@ from dateutil.relativedelta import relativedelta
 from django.db.models import Prefetch, Q, QuerySet
 from django.utils import timezone
 
+from measurements.api.filters import within_reason
 from measurements.exchange import fhir
 from measurements.exchange.structured_report import COBB_ANGLE, SCOLIOSIS_XRAY
 from measurements.models import Alert, Patient, Radiograph, Study, TrackedCurve, Treatment
+from measurements.models.patients import PatientQuerySet
 
 NOTHING, EVERYTHING = Q(pk__in=[]), Q(pk__isnull=False)
 PRECISIONS = {4: relativedelta(years=1), 7: relativedelta(months=1), 10: relativedelta(days=1)}
@@ -26,10 +28,16 @@ class Parameter:
     match: Callable[[str], Q]  # raises ValueError for a value that it cannot read
 
 
+def _among(field: str, patients: PatientQuerySet) -> Q:
+    """A merged patient is still a Patient of their own, but their records are the survivor's."""
+    return Q(pk__in=patients) if field == "pk" else Q(**{f"{field}__in": patients.survivors()})
+
+
 def _reference(field: str, type: str = "reference") -> Parameter:
     def match(value: str) -> Q:
         try:
-            return Q(**{field: uuid.UUID(value.rpartition("Patient/")[2])})
+            pk = uuid.UUID(value.rpartition("Patient/")[2])
+            return Q(pk=pk) if field == "pk" else _among(field, Patient.objects.filter(pk=pk))
         except ValueError:
             return NOTHING
 
@@ -45,7 +53,7 @@ def _code(system: str, code: str) -> Parameter:
 def _identifier(field: str) -> Parameter:
     def match(value: str) -> Q:
         system, _, mrn = value.rpartition("|")
-        return Q(**{f"{field}__in": Patient.objects.numbered(mrn)}) if system in ("", fhir.mrn_system()) else NOTHING
+        return _among(field, Patient.objects.numbered(mrn)) if system in ("", fhir.mrn_system()) else NOTHING
 
     return Parameter("token", match)
 
@@ -58,7 +66,7 @@ def _date(field: str, is_instant: bool = False) -> Parameter:
         if not re.match(r"\d{4}(-\d\d(-\d\d(T.+)?)?)?$", text):
             raise ValueError
         moment = isoparse(text.replace(" ", "+"))  # an unescaped + arrives as a space
-        moment = moment if moment.tzinfo else timezone.make_aware(moment)
+        moment = within_reason(moment if moment.tzinfo else timezone.make_aware(moment))
         start: date | datetime = moment if is_instant else moment.date()
         end = start + PRECISIONS.get(len(text), relativedelta(seconds=1) if is_instant else PRECISIONS[10])
         before, after = Q(**{f"{field}__lt": start}), Q(**{f"{field}__gte": end})

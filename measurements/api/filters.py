@@ -1,18 +1,34 @@
 """The filters of each list."""
 
+from datetime import datetime
 from typing import Any
 
 from django.db.models import F, Q, QuerySet
 from django_filters import rest_framework as f
 
-from measurements.models import Alert, Measurement, Treatment
+from measurements.models import Alert, Measurement, Patient, Treatment
 from measurements.models.patients import PatientQuerySet
 
 
+def within_reason(moment: datetime) -> datetime:
+    """Clients say "always" with the year 1 or 9999, which overflow in another time zone."""
+    return moment if 1800 <= moment.year <= 9000 else moment.replace(min(9000, max(1800, moment.year)), 1, 1)
+
+
+class _Moment(f.IsoDateTimeFilter):
+    def filter(self, rows: QuerySet, value: Any) -> QuerySet:
+        return super().filter(rows, value and within_reason(value))
+
+
+class _PatientId(f.UUIDFilter):
+    def filter(self, rows: QuerySet, value: Any) -> QuerySet:
+        return (
+            rows.filter(**{f"{self.field_name}__in": Patient.objects.filter(pk=value).survivors()}) if value else rows
+        )
+
+
 class Polled(f.FilterSet):
-    updated_since = f.IsoDateTimeFilter(
-        "updated_at", "gte", help_text="Created, amended or voided at or after this time."
-    )
+    updated_since = _Moment("updated_at", "gte", help_text="Created, amended or voided at or after this time.")
 
 
 class PatientFilter(Polled):
@@ -24,7 +40,7 @@ class PatientFilter(Polled):
 
 
 class OfPatient(Polled):
-    patient = f.UUIDFilter("patient_id")
+    patient = _PatientId("patient_id")
 
 
 class StudyFilter(OfPatient):
@@ -33,12 +49,12 @@ class StudyFilter(OfPatient):
 
 
 class RadiographFilter(Polled):
-    patient = f.UUIDFilter("study__patient_id")
+    patient = _PatientId("study__patient_id")
     study = f.UUIDFilter("study_id")
 
 
 class MeasurementFilter(Polled):
-    patient = f.UUIDFilter("radiograph__study__patient_id")
+    patient = _PatientId("radiograph__study__patient_id")
     study = f.UUIDFilter("radiograph__study_id")
     radiograph = f.UUIDFilter("radiograph_id")
     status = f.ChoiceFilter(choices=Measurement.Status.choices)

@@ -157,6 +157,7 @@ class Treatments(Resource):
         details = _valid(self.get_serializer(data=request.data))
 
         def make() -> tuple[Treatment, bool]:
+            details["patient"] = details["patient"].surviving
             known = Treatment.objects.filter(**details, voided_at=None).first()
             return (known, False) if known else (treatments.save(Treatment(**details), token_of(request)), True)
 

@@ -9,6 +9,8 @@ from dateutil import parser
 
 DateOrder = Literal["day-first", "month-first"]
 _TIME = re.compile(r"[T ,]+\d{1,2}:\d\d.*$")
+_WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?", re.IGNORECASE)
+_MONTH = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ]+(\d{1,2})[-/. ]+(\d{1,2})\.?|(\d\d)(\d\d))")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/. ]+(\d{1,2})[-/. ]+(\d{4}|\d\d)\.?")
 
@@ -18,7 +20,7 @@ class AmbiguousDate(ValueError):
 
 
 def _text(cell: Any) -> str:
-    return _TIME.sub("", str(cell)).lstrip("'")
+    return _WEEKDAY.sub("", _TIME.sub("", str(cell))).strip("' ,()")
 
 
 def evident_order(cells: Iterable[Any]) -> DateOrder | None:
@@ -47,7 +49,7 @@ def read_day(cell: Any, order: DateOrder | None, today: date) -> date:
             raise AmbiguousDate
         day, month = (first, second) if order == "day-first" or (order is None and first > 12) else (second, first)
         return date(_past_year(match[3], today), month, day)
-    if not re.search("[A-Za-z]{3}", text):
+    if not _MONTH.search(text):
         raise ValueError
     # Two defaults show whether the text leaves out a part, which dateutil would fill in silently.
     one, other = (

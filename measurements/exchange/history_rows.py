@@ -73,7 +73,7 @@ class _Cells:
             raise self._wrong(
                 column, "was turned into a date or a rounded number by the spreadsheet: format the column as text"
             )
-        if not text or len(text) > longest or not text.isprintable():
+        if not text or len(text) > longest or re.search(r"[\x00-\x1f\x7f]", text):
             raise self._wrong(column, f"is longer than {longest} characters, or holds control characters")
         return text
 

@@ -1,5 +1,6 @@
 """A measurement as DICOM: a TID 1500 structured report, and its annotated picture."""
 
+import re
 import uuid
 from importlib.metadata import version
 from typing import Any
@@ -13,7 +14,7 @@ from pydicom.sr.coding import Code
 from measurements.imaging.dicom import MANUFACTURER, read_dataset
 from measurements.imaging.film import read_header, stored_points
 from measurements.imaging.header import Header
-from measurements.models import Measurement
+from measurements.models import Measurement, Radiograph
 from measurements.models.films import FilmCurve
 from measurements.reports.pictures import annotated
 
@@ -26,16 +27,8 @@ REGIONS = {
     "lumbar": codes.SCT.LumbarSpine,
 }
 DEVICE = uuid.UUID("6f1b7c1e-52a4-4c0b-9d0e-3a8f6c0bb7ac")
-# highdicom copies these from the source, and needs them present even if empty.
-TYPE_2_ATTRIBUTES = (
-    "PatientName",
-    "PatientSex",
-    "AccessionNumber",
-    "StudyID",
-    "StudyDate",
-    "StudyTime",
-    "ReferringPhysicianName",
-)
+OF_THE_IMAGE = ("SOPClassUID", "Modality", "Rows", "Columns")
+OF_THE_ORDER = ("AccessionNumber", "StudyID", "ReferringPhysicianName")
 
 
 def _uid(namespace: uuid.UUID, name: str = "") -> hd.UID:
@@ -47,23 +40,42 @@ def _person_name(name: str) -> str:
     return f"{family}^{given}".encode()[:64].decode(errors="ignore")
 
 
+def _is_the_patients_own(header: Header, film: Radiograph) -> bool:
+    return (header.mrn.upper(), header.birth_date) == (film.patient.mrn.upper(), film.patient.birth_date)
+
+
 def _source(measurement: Measurement) -> tuple[Dataset, Header]:
-    """The film's header under the clinic's identity for the patient: an outside number may be someone else's here."""
-    film, patient = measurement.radiograph, measurement.radiograph.patient
+    """What highdicom needs of the film's header, under the clinic's identity for the patient.
+
+    Nothing else is copied: on a moved film or an outside disc, the rest may be about someone else.
+    """
+    film, patient, source = measurement.radiograph, measurement.radiograph.patient, Dataset()
     with film.original.open("rb") as file:
-        header, dataset = read_header(file), read_dataset(file)
-    dataset.decode()
-    if (header.mrn.upper(), header.birth_date) != (patient.mrn.upper(), patient.birth_date):
-        dataset.PatientName, dataset.PatientSex = _person_name(patient.name), patient.sex
-        for keyword in ("IssuerOfPatientID", "OtherPatientIDsSequence", "OtherPatientNames"):
-            dataset.pop(keyword, None)
-    dataset.PatientID, dataset.PatientBirthDate = patient.mrn, f"{patient.birth_date:%Y%m%d}"
-    dataset.SpecificCharacterSet = "ISO_IR 192"
-    for keyword in TYPE_2_ATTRIBUTES:
-        dataset.setdefault(keyword, "")
+        header, stored = read_header(file), read_dataset(file)
+    is_own = _is_the_patients_own(header, film)
+    source.SpecificCharacterSet = "ISO_IR 192"
+    for keyword in OF_THE_IMAGE:
+        setattr(source, keyword, stored.get(keyword))
     for keyword in ("StudyInstanceUID", "SeriesInstanceUID", "SOPInstanceUID"):
-        setattr(dataset, keyword, dataset.get(keyword) or _uid(film.pk, keyword))
-    return dataset, header
+        setattr(source, keyword, stored.get(keyword) or _uid(film.pk, keyword))
+    for keyword in OF_THE_ORDER:
+        setattr(source, keyword, str(stored.get(keyword) or "") * is_own)
+    source.PatientName = (is_own and str(stored.get("PatientName") or "")) or _person_name(patient.name)
+    source.PatientID, source.PatientBirthDate, source.PatientSex = (
+        patient.mrn,
+        f"{patient.birth_date:%Y%m%d}",
+        patient.sex,
+    )
+    time = re.match(r"([01]\d|2[0-3])([0-5]\d){0,2}", str(stored.get("StudyTime") or "").replace(":", ""))
+    source.StudyDate, source.StudyTime = f"{film.study.acquired_on:%Y%m%d}", time[0] if time and is_own else ""
+    return source, header
+
+
+def _placed(instance: Dataset, header: Header, film: Radiograph) -> Dataset:
+    """A PACS files by study UID, so a film that names someone else gets a study of its own."""
+    if not _is_the_patients_own(header, film):
+        instance.StudyInstanceUID = _uid(film.study_id, str(film.study.patient_id))
+    return instance
 
 
 def _instance(measurement: Measurement, kind: str, series_number: int) -> dict[str, Any]:
@@ -134,7 +146,7 @@ def structured_report(measurement: Measurement) -> Dataset:
         if surgeon
         else {}
     )
-    return hd.sr.ComprehensiveSR(
+    document = hd.sr.ComprehensiveSR(
         evidence=[source],
         content=report,
         is_complete=True,
@@ -145,10 +157,11 @@ def structured_report(measurement: Measurement) -> Dataset:
         **signed,
         **_instance(measurement, "report", 9001),
     )
+    return _placed(document, header, measurement.radiograph)
 
 
 def annotated_capture(measurement: Measurement) -> Dataset:
-    source, _ = _source(measurement)
+    source, header = _source(measurement)
     capture = hd.sc.SCImage.from_ref_dataset(
         source,
         pixel_array=np.asarray(annotated(measurement)),
@@ -162,4 +175,4 @@ def annotated_capture(measurement: Measurement) -> Dataset:
     capture.BodyPartExamined = "SPINE"
     if not measurement.radiograph.facing:
         capture.PatientOrientation = []
-    return capture
+    return _placed(capture, header, measurement.radiograph)

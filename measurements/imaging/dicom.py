@@ -1,9 +1,9 @@
 """DICOM films: the header's facts, and pixels as a viewer would show them."""
 
 import re
-from collections.abc import MutableSequence
+from collections.abc import MutableSequence, Sequence
 from datetime import date
-from typing import IO, Any, Literal
+from typing import IO, Any
 
 import numpy as np
 import pydicom
@@ -19,12 +19,18 @@ from measurements.imaging.header import Header
 from measurements.spine.levels import Facing
 
 MANUFACTURER = "CobbTrack"
-POSTURE_WORDS = {
-    "bending": r"\bbend|\bfulcrum|\btraction|\bflexion",
-    "supine": r"\bsupine|\blying|\brecumbent|\bprone",
-    "sitting": r"\bsitting|\bseated",
-    "standing": r"\bstanding|\berect|\bupright",
+DESCRIPTIONS = ("SeriesDescription", "ImageComments", "ProtocolName", "StudyDescription")  # the most particular first
+VIEW_WORDS = {
+    "frontal": r"\b(ap|pa|frontal|coronal)\b|bend|flex",
+    "lateral": r"\b(lat|lateral|sagittal)\b(?!.*(bend|flex))",
 }
+POSTURE_WORDS = {
+    "bending": r"\b(bend|fulcrum|traction|flexion)",
+    "supine": r"\b(supine|lying|recumbent|prone)\b(?! (side.?)?bend)",
+    "sitting": r"\b(sitting|seated)",
+    "standing": r"\b(standing|erect|upright)\b(?! (side.?)?bend)",
+}
+BRACE_WORDS = {"in": r"\b(in|with)[ -](brace|orthosis|tlso)", "out": r"\b(out of|without|no)[ -](brace|orthosis|tlso)"}
 # (rightwards, downwards) in the patient: the turns that make it upright, and from where it is then seen
 ORIENTATIONS: dict[str, tuple[int, Facing]] = {
     "LF": (0, "front"), "RF": (0, "behind"), "HL": (1, "front"), "HR": (1, "behind"),
@@ -81,14 +87,21 @@ def _pixel_aspect(dataset: Dataset) -> float:
     return 1.0
 
 
-def _view(dataset: Dataset, directions: str, words: str) -> Literal["frontal", "lateral", ""]:
+def _described(dataset: Dataset, words: dict[str, str], keywords: Sequence[str] = DESCRIPTIONS) -> str:
+    """What the first description to say anything says. One that names two, as a protocol may, decides nothing."""
+    for keyword in keywords:
+        text = _text(dataset, keyword).lower().replace("_", " ")
+        if named := [name for name, sign in words.items() if re.search(sign, text)]:
+            return named[0] if len(named) == 1 else ""
+    return ""
+
+
+def _is_lateral(dataset: Dataset, directions: str) -> bool:
     position = _text(dataset, "ViewPosition").upper()
     if position in ("AP", "PA"):
-        return "frontal"
-    if position in ("LL", "RL", "LAT", "LATERAL") or {"A", "P"} & set(directions):
-        return "lateral"
-    # "Lateral bending" is a frontal view, and a series called "AP and LAT" holds both.
-    return "lateral" if re.search(r"\blat(eral)?\b", words) and not re.search(r"bend|flex|\b(ap|pa)\b", words) else ""
+        return False
+    by_words = not directions and _described(dataset, VIEW_WORDS, DESCRIPTIONS[:2]) == "lateral"
+    return by_words or position in ("LL", "RL", "LAT", "LATERAL") or bool({"A", "P"} & set(directions))
 
 
 def read_header(file: IO[bytes]) -> Header:
@@ -106,9 +119,6 @@ def read_header(file: IO[bytes]) -> Header:
         raise UnreadableFilm("The DICOM file holds several frames. Export the frontal view as a single image.")
     directions = "".join(str(value).strip()[:1] for value in _values(dataset, "PatientOrientation")).upper()
     quarter_turns, facing = ORIENTATIONS.get(directions, (0, None))
-    described = (_text(dataset, keyword) for keyword in ("SeriesDescription", "ImageComments", "ProtocolName"))
-    words = " ".join(described).lower().replace("_", " ")
-    all_words = f"{words} {_text(dataset, 'StudyDescription').lower()}"
     family, given, middle, *_ = [*_text(dataset, "PatientName").split("=")[0].split("^"), "", ""]
     return Header(
         format="DICOM",
@@ -117,12 +127,10 @@ def read_header(file: IO[bytes]) -> Header:
         pixel_aspect=_pixel_aspect(dataset),
         quarter_turns=quarter_turns,
         facing=facing,
-        view=_view(dataset, directions, words),
+        is_lateral=_is_lateral(dataset, directions),
         body_part=_text(dataset, "BodyPartExamined").upper(),
-        posture_hint=next(
-            (p for text in (words, all_words) for p, sign in POSTURE_WORDS.items() if re.search(sign, text)), ""
-        ),
-        brace_hint=bool(re.search(r"\b(in|with)[ -](brace|orthosis|tlso)", all_words)),
+        posture_hint=_described(dataset, POSTURE_WORDS),
+        brace_hint=_described(dataset, BRACE_WORDS) == "in",
         mrn=_text(dataset, "PatientID")[:64],
         patient_name=" ".join(f"{given} {middle} {family}".split())[:200],
         birth_date=_date(dataset, "PatientBirthDate"),

@@ -1,5 +1,6 @@
 """Reading any supported file as a film."""
 
+import errno
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,8 +18,8 @@ from measurements.imaging.greys import reduction
 from measurements.imaging.header import Header, file_size
 from measurements.spine.geometry import Floats
 
-# A decoder's complaints can quote header values, and what matters in them ends in an UnreadableFilm.
-warnings.filterwarnings("ignore", module=r"(pydicom|PIL)\.")
+# These libraries' complaints can quote a patient's name, and what matters in them ends in an error.
+warnings.filterwarnings("ignore", module=r"(pydicom|highdicom|pynetdicom|PIL)\.")
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def _decoding(file: IO[bytes]) -> Iterator[bool]:
     except (UnreadableFilm, MemoryError):
         raise
     except Exception as error:
+        if getattr(error, "errno", None) in (errno.EIO, errno.ESTALE, errno.ETIMEDOUT):
+            raise  # the disk's fault, not the file's
         kind = "DICOM" if is_dicom else "image"
         raise UnreadableFilm(f"The {kind} file is cut off or damaged. Export or copy it again.") from error
     finally:

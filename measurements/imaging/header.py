@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 from datetime import date
-from typing import IO, Literal
+from typing import IO
 
 from measurements.spine.levels import Facing
 
@@ -16,7 +16,7 @@ class Header:
     pixel_aspect: float = 1.0  # a pixel's height over its width
     quarter_turns: int = 0  # anticlockwise, to put the head at the top
     facing: Facing | None = None  # once upright
-    view: Literal["frontal", "lateral", ""] = ""
+    is_lateral: bool = False
     body_part: str = ""
     posture_hint: str = ""
     brace_hint: bool = False

@@ -3,7 +3,7 @@
 from measurements.models.alerts import Alert, PolicyVersion, WorkItem
 from measurements.models.films import Arrival, Measurement, Radiograph, Study, TrackedCurve
 from measurements.models.operations import Delivery, Heartbeat, RememberedRequest, Webhook
-from measurements.models.patients import Growth, Patient, Treatment
+from measurements.models.patients import Growth, ImportedRow, Patient, Treatment
 
 __all__ = [
     "Alert",
@@ -11,6 +11,7 @@ __all__ = [
     "Delivery",
     "Growth",
     "Heartbeat",
+    "ImportedRow",
     "Measurement",
     "Patient",
     "PolicyVersion",

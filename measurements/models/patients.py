@@ -7,7 +7,7 @@ from dateutil.relativedelta import relativedelta
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models.functions import Upper
+from django.db.models.functions import Coalesce, Upper
 from django.urls import reverse
 from django.utils import timezone
 
@@ -26,6 +26,12 @@ def search_words(text: str) -> list[str]:
 class PatientQuerySet(models.QuerySet["Patient"]):
     def unmerged(self) -> Self:
         return self.filter(merged_into=None)
+
+    def survivors(self) -> "PatientQuerySet":
+        """These patients, each merged one replaced by the record that it went into."""
+        return Patient.objects.filter(
+            pk__in=self.values(survivor=Coalesce("merged_into", "pk", output_field=models.UUIDField()))
+        )
 
     def matching(self, text: str) -> Self:
         return self.filter(*(models.Q(search_text__contains=word) for word in search_words(text)))
@@ -141,3 +147,10 @@ class Growth(Record):
 
     class Meta:
         ordering = ["measured_on", "created_at"]
+
+
+class ImportedRow(models.Model):
+    """A spreadsheet row as it was imported, so that importing it again undoes no correction made since."""
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="imported_rows")
+    key = models.CharField(max_length=100)

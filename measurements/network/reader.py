@@ -66,7 +66,7 @@ class FilmReader:
 
     def read(self, film: Film, put_right: bool = True) -> tuple[Reading, Film]:
         """The reading, and the film as its points refer to it: turned or inverted, if it was stored wrongly."""
-        if film.header.view == "lateral":
+        if film.header.is_lateral:
             return Reading(
                 "refused", "The header says that this is a lateral view. Cobb angles need a frontal one."
             ), film

@@ -59,6 +59,7 @@ class Seen:
     angle_deg: int
     reason: str
     priority: str
+    is_disowned: bool = False  # closed as no true change
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ class Finding:
     priority: Priority
     point: Point
     earlier: Value
+    confirming: Value | None = None  # the film before, where two films running make it urgent
 
     @property
     def angle_deg(self) -> int:
@@ -48,7 +49,7 @@ def _growth(point: Point, before: Sequence[Value], after_surgery: bool, policy: 
     if angle - lower.angle_deg >= policy.definite_progression_deg:
         yield Finding("progression", "high", point, lower)
     elif over_reference and previous.angle_deg - reference.angle_deg >= policy.progression_deg:
-        yield Finding("progression", "high", point, reference)
+        yield Finding("progression", "high", point, reference, previous)
     elif angle - lower.angle_deg >= policy.progression_deg:
         yield Finding("progression", "watch", point, lower)
     elif angle - lowest.angle_deg >= policy.definite_progression_deg:
@@ -69,10 +70,13 @@ def _reversal(track: Track, point: Point, others: Sequence[tuple[Track, Run]], p
     earlier = [
         value
         for other, run in others
-        if not other.on(point.film)
+        if not other.was_there(point.film)
         and any(p.curve.shown_deg >= CLEAR_CURVE_DEG and p.film.is_compared for p in other.points)
         for value in run.sound
-        if value.point and value.film.day < point.film.day and value.film.side_confirmed and not track.on(value.film)
+        if value.point
+        and value.film.day < point.film.day
+        and value.film.side_confirmed
+        and not track.was_there(value.film)
         if value.point.curve.side not in (None, point.curve.side)
         and level_overlap(value.point.curve, point.curve) >= LEAST_OVERLAP
     ]
@@ -108,12 +112,33 @@ def _repeats(finding: Finding, earlier: Finding, policy: Policy) -> bool:
     )
 
 
+@dataclass(frozen=True)
+class _Cover:
+    """A finding that a person has closed, as far as it still stands."""
+
+    finding: Finding
+    angle_deg: int
+    was_high: bool
+    is_doubted: bool
+
+    def reaches(self, other: Finding) -> bool:
+        own, film = self.finding.point.film, other.point.film
+        if own.series != film.series or (other.reason == "reversal" and self.finding.reason != "reversal"):
+            return False
+        # A value that nobody believes must not hide real growth on later films.
+        return not self.is_doubted or own.day == film.day or (own.flagged and film.flagged)
+
+
 def not_yet_seen(track: Track, findings: Sequence[Finding], closed: Sequence[Seen], policy: Policy) -> list[Finding]:
     """Leave out what a closed alert covers: all but a further rise, a higher band or the first `high`."""
     points = {point.curve.id: point for point in track.points}
-    # What was closed counts only as far as it still stands, or a value since corrected would hide real growth.
     covers = [
-        (finding, min(seen.angle_deg, finding.angle_deg), seen.priority == finding.priority == "high")
+        _Cover(
+            finding,
+            min(seen.angle_deg, finding.angle_deg),
+            seen.priority == finding.priority == "high",
+            seen.is_disowned or finding.point.film.flagged,
+        )
         for seen in closed
         if (point := points.get(seen.curve_id))
         for finding in findings
@@ -122,21 +147,14 @@ def not_yet_seen(track: Track, findings: Sequence[Finding], closed: Sequence[See
     ]
 
     def is_new(finding: Finding) -> bool:
-        film = finding.point.film
-        alike = [
-            (angle, was_high)
-            for covered, angle, was_high in covers
-            if covered.point.film.series == film.series
-            and (not covered.point.film.flagged or covered.point.film.day == film.day or film.flagged)
-            if finding.reason != "reversal" or covered.reason == "reversal"
-        ]
+        alike = [cover for cover in covers if cover.reaches(finding)]
         if not alike:
             return True
-        highest = max(angle for angle, _ in alike)
+        highest = max(cover.angle_deg for cover in alike)
         return (
             finding.angle_deg - highest >= policy.progression_deg
             or policy.band(finding.angle_deg) > policy.band(highest)
-            or (finding.priority == "high" and not any(was_high for _, was_high in alike))
+            or (finding.priority == "high" and not any(cover.was_high for cover in alike))
         )
 
     films = {finding.point.film.id for finding in findings if is_new(finding)}

@@ -33,6 +33,10 @@ class Track:
     def on(self, film: FilmValue) -> Point | None:
         return next((point for point in self.points if point.film.id == film.id), None)
 
+    def was_there(self, film: FilmValue) -> bool:
+        """On this film or on a like one of its day."""
+        return any((point.film.day, point.film.series) == (film.day, film.series) for point in self.points)
+
     def name(self, point: Point | None = None) -> str:
         curve = (point or self.latest).curve
         confirmed = (p.curve.side for p in self.points if p.film.side_confirmed and p.curve.side == curve.side)
@@ -74,15 +78,15 @@ def _mirrored(film: FilmValue) -> FilmValue:
     )
 
 
-def _flips(film: FilmValue, other: FilmValue) -> bool:
-    """Whether every clear curve that the two films share lies on opposite sides."""
+def _flips(film: FilmValue, other: FilmValue) -> list[bool]:
+    """For each clear curve that the two films share, whether it lies on opposite sides."""
     theirs = [curve for curve in other.curves if curve.shown_deg >= CLEAR_CURVE_DEG and curve.side]
     flipped = []
     for curve in film.curves:
-        twin = max(theirs, key=lambda their: level_overlap(curve, their), default=None)
+        twin = max(theirs, key=lambda their: (level_overlap(curve, their), their.side == curve.side), default=None)
         if twin and curve.side and curve.shown_deg >= CLEAR_CURVE_DEG and level_overlap(curve, twin) > 0:
             flipped.append(curve.side != twin.side)
-    return bool(flipped) and all(flipped)
+    return flipped
 
 
 def settle_sides(films: Iterable[FilmValue]) -> tuple[list[FilmValue], set[str]]:
@@ -94,10 +98,13 @@ def settle_sides(films: Iterable[FilmValue]) -> tuple[list[FilmValue], set[str]]
     settled: dict[str, FilmValue] = {}
     mirrored: set[str] = set()
     for film in [*sound[start:], *reversed(sound[:start]), *filter(_doubt, ordered)]:
-        witnesses = (other for other in settled.values() if not _doubt(other))
-        nearest = min(witnesses, key=lambda other: abs(other.day - film.day), default=None)
+        witnesses = sorted(
+            (other for other in settled.values() if not _doubt(other)), key=lambda other: abs(other.day - film.day)
+        )
+        # The nearest film that has something to say: one straightened by a brace has not.
+        flips = next(filter(None, (_flips(film, other) for other in witnesses)), [False])
         # A bending film reverses small curves for real.
-        if not film.side_confirmed and film.posture != "bending" and nearest and _flips(film, nearest):
+        if not film.side_confirmed and film.posture != "bending" and all(flips):
             mirrored.add(film.id)
         settled[film.id] = _mirrored(film) if film.id in mirrored else film
     return [settled[film.id] for film in ordered], mirrored

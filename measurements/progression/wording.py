@@ -47,6 +47,8 @@ def _consequence(finding: Finding, policy: Policy) -> str:
     if finding.reason == "boundary":
         band = policy.band(finding.angle_deg)
         return f", into the {BAND_NAMES[band]} band ({policy.boundaries_deg[band - 1]}°)"
+    if between := finding.confirming:
+        return f", after {between.angle_deg}° on {day_text(between.film.day)}"
     return f", at {finding.deg_per_year:.0f}° a year after surgery" if finding.reason == "post_op_rapid" else ""
 
 
@@ -56,11 +58,12 @@ def finding_text(finding: Finding, policy: Policy) -> str:
 
 def alert_sentence(alert: CurveAlert, policy: Policy) -> str:
     lead = alert.lead
-    consequences = "".join(_consequence(finding, policy) for finding in alert.findings if finding.point is lead.point)
+    findings = [finding for finding in alert.findings if finding.point is lead.point]
+    consequences = "".join(_consequence(finding, policy) for finding in findings)
     caveat = ""
     if lead.point.film.flagged:
         caveat = "; this rests on an unreviewed automatic value that is flagged as doubtful"
-    elif not (lead.point.film.reviewed and lead.earlier.film.reviewed):
+    elif not all(value.film.reviewed for f in findings for value in (f.point, f.earlier, f.confirming) if value):
         caveat = "; this rests on an unreviewed automatic value"
     return f"{alert.track.name(lead.point)} measured {_comparison(lead)}{consequences}{caveat}."
 

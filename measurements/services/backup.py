@@ -50,7 +50,9 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def back_up(path: Path) -> None:
+def back_up(path: Path) -> list[str]:
+    """Gives the files that the store has lost, and that the backup therefore lacks."""
+    missing: list[str] = []
     if path.exists():
         raise Refusal(f"{path} exists already. Choose a new name.")
     unfinished = path.with_name(f"{path.name}.part")
@@ -72,15 +74,16 @@ def back_up(path: Path) -> None:
                 try:
                     source = default_storage.open(name)
                 except FileNotFoundError:
-                    if name in all_file_names(apps):
-                        raise Refusal(f"{name} is missing from the film store. Run `cobbtrack verify`.") from None
-                    raise Refusal("A film was erased or discarded during the backup. Run it again.") from None
+                    # The rest is still worth saving. If the file was removed meanwhile, nothing is wrong.
+                    missing += [name] * (name in all_file_names(apps))
+                    continue
                 with source, archive.open(f"films/{name}", "w", force_zip64=True) as member:
                     shutil.copyfileobj(source, member)
         unfinished.rename(path)
     finally:
         unfinished.unlink(missing_ok=True)
     audit.downloaded(audit.COMMAND_LINE, "backup")
+    return missing
 
 
 def _load(archive: zipfile.ZipFile, model: type[models.Model]) -> None:
@@ -106,7 +109,7 @@ def _restore_from(archive: zipfile.ZipFile) -> None:
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), _tables(then)):
                 cursor.execute(statement)
-        for name in all_file_names(then):
+        for name in all_file_names(then) & {name.removeprefix("films/") for name in archive.namelist()}:
             with archive.open(f"films/{name}") as member:
                 content = File(member)
                 content.size = archive.getinfo(f"films/{name}").file_size

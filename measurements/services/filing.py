@@ -70,12 +70,12 @@ def storing(file: IO[bytes]) -> Iterator[Original]:
         delete_if_unused(original.name, original.sha256)
 
 
-def copies_of(original: Original) -> QuerySet[Radiograph]:
+def copies_of(original: Original, voided: bool = False) -> QuerySet[Radiograph]:
     """The same bytes, or the same DICOM image of the same day in another compression."""
     same = Q(sha256=original.sha256)
     if original.header.image_uid and original.header.acquired_on:
         same |= Q(dicom_uid=original.header.image_uid, study__acquired_on=original.header.acquired_on)
-    return Radiograph.objects.filter(same, voided_at=None).select_related("study__patient")
+    return Radiograph.objects.filter(same, voided_at__isnull=not voided).select_related("study__patient")
 
 
 def study_for(patient: Patient, acquired_on: date, dicom_uid: str, with_the_days_others: bool) -> Study:
@@ -121,7 +121,7 @@ def file_film(
         raise Refusal("The file does not say when the film was taken. Give the date.", "acquired_on")
     check_day(acquired_on, patient.birth_date, "acquired_on")
 
-    is_lateral = header.view == "lateral" if circumstances.is_lateral is None else circumstances.is_lateral
+    is_lateral = header.is_lateral if circumstances.is_lateral is None else circumstances.is_lateral
     film = Radiograph.objects.create(
         study=study_for(patient, acquired_on, header.study_uid, with_the_days_others),
         original=original.name,

@@ -14,7 +14,7 @@ from cobbtrack.accounts.models import User
 from measurements.exchange.days import DateOrder
 from measurements.exchange.history_rows import CurveRow, HistoryRow, read_history
 from measurements.exchange.sheet import SheetError
-from measurements.models import Measurement, Patient, Radiograph, Study, TrackedCurve, Treatment
+from measurements.models import ImportedRow, Measurement, Patient, Radiograph, Study, TrackedCurve, Treatment
 from measurements.models.patients import search_words
 from measurements.services.writing import writing
 from measurements.spine.levels import opposite
@@ -80,20 +80,23 @@ def _match_patients(rows: list[HistoryRow], plan: Plan, errors: dict[int, str]) 
     return matched
 
 
-def _stored_angles() -> tuple[dict[Place, set[float]], set[tuple[Place, float]]]:
-    """Imported angles in force, by place; and every one ever imported, so that a voided value stays voided."""
-    in_force, ever = defaultdict(set), set()
+def _key(row: HistoryRow) -> str:
+    curve = row.curve
+    what = (
+        (curve.posture or "standing", bool(curve.in_brace), curve.region, curve.side, curve.angle_deg)
+        if curve
+        else ["surgery"]
+    )
+    return " ".join(map(str, [row.day, *what]))
+
+
+def _angles_in_force() -> dict[Place, set[float]]:
+    angles = defaultdict(set)
     for film in Radiograph.objects.filter(original="").select_related("study", "current").iterator(BATCH):
-        for curve in film.current.curves_seen(film.facing) if film.current else ():
-            place = _place(
-                film.study.patient_id,
-                film.study.acquired_on,
-                CurveRow(curve.region, curve.side, 0, film.posture, film.in_brace),
-            )
-            ever.add((place, curve.angle_deg))
-            if not film.is_voided:
-                in_force[place].add(curve.angle_deg)
-    return in_force, ever
+        for curve in film.curves:
+            stored = CurveRow(curve.region, curve.side, curve.angle_deg, film.posture, film.in_brace)
+            angles[_place(film.study.patient_id, film.study.acquired_on, stored)].add(curve.angle_deg)
+    return angles
 
 
 def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
@@ -102,7 +105,8 @@ def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
     except SheetError as error:
         return Plan([str(error)])
     plan = Plan()
-    matched, (in_force, known) = _match_patients(rows, plan, errors), _stored_angles()
+    matched, in_force = _match_patients(rows, plan, errors), _angles_in_force()
+    imported = set(ImportedRow.objects.values_list("patient", "key"))
     operations = set(
         Treatment.objects.filter(kind=Treatment.Kind.OPERATION, voided_at=None).values_list("patient", "started_on")
     )
@@ -111,17 +115,16 @@ def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
         if row.curve:
             in_file[_place(patient.pk, row.day, row.curve)].add(row.curve.angle_deg)
     for patient, row in matched:
+        is_known = (patient.pk, _key(row)) in imported
+        imported.add((patient.pk, _key(row)))
         if row.curve is None:
-            is_known = (patient.pk, row.day) in operations
-            operations.add((patient.pk, row.day))
+            is_known |= (patient.pk, row.day) in operations
         else:
             place = _place(patient.pk, row.day, row.curve)
-            is_known = (place, row.curve.angle_deg) in known
-            known.add((place, row.curve.angle_deg))
+            is_known |= row.curve.angle_deg in in_force[place]
             if not is_known and (replaced := in_force[place] - in_file[place]):
                 errors[row.number] = (
-                    f"this curve was imported before as {min(replaced):g}°. To replace that value, "
-                    "void it on the patient's page first."
+                    f"this curve was imported before as {min(replaced):g}°. To replace that value, void it first."
                 )
         if is_known:
             plan.known_rows += 1
@@ -183,7 +186,8 @@ def _store(plan: Plan, author: User | None) -> None:
         for patient, row in plan.rows
         if not row.curve
     ]
-    tables: list[list[Any]] = [plan.patients, studies, radiographs, measurements, tracked, operations]
+    keys = [ImportedRow(patient=patient, key=_key(row)) for patient, row in plan.rows]
+    tables: list[list[Any]] = [plan.patients, studies, radiographs, measurements, tracked, operations, keys]
     for rows in filter(None, tables):
         type(rows[0])._default_manager.bulk_create(rows, BATCH)
 

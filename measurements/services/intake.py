@@ -43,8 +43,22 @@ def _doubt(original: Original, patient: Patient | None) -> str:
             if patient
             else str(conflict).replace("the chosen patient is", "that record number belongs to")
         )
-    copy = filing.copies_of(original).first()
-    return f"The same film is filed under {copy.patient.identity}." if copy else ""
+    if copy := filing.copies_of(original).first():
+        return f"The same film is filed under {copy.patient.identity}."
+    voided = filing.copies_of(original, voided=True).first()
+    return f"The same film was filed before, and voided: {voided.void_reason}" if voided else ""
+
+
+def _outcome(arrival: Arrival, file_name: str) -> Outcome:
+    if arrival.held_because:
+        return Outcome(file_name, "held", arrival.held_because)
+    if arrival.patient:
+        return Outcome(file_name, "waiting", f"For {arrival.patient.identity}.")
+    return Outcome(
+        file_name,
+        "waiting",
+        f"For a new patient, {arrival.identity}." if arrival.proposes_a_patient else "Choose its patient.",
+    )
 
 
 @writing()
@@ -58,8 +72,14 @@ def hold(
         return Outcome(
             file_name, "duplicate", f"Filed already, under {day_text(copy.study.acquired_on)}. It counts once."
         )
-    if Arrival.objects.filter(sha256=original.sha256).exists():
-        return Outcome(file_name, "duplicate", "This film is waiting in the list already.")
+    if waiting := Arrival.objects.filter(sha256=original.sha256).first():
+        if patient is None or patient == waiting.patient:
+            return Outcome(file_name, "duplicate", "This film is waiting in the list already.")
+        if waiting.patient:
+            because = f"The same film was added for {waiting.patient.identity} and for {patient.identity}."
+        waiting.patient, waiting.held_because = patient, because or _doubt(original, patient)
+        waiting.save(update_fields=["patient", "held_because"])
+        return _outcome(waiting, file_name)
     arrival = Arrival.objects.create(
         file_name=file_name[-255:],
         original=original.name,
@@ -71,21 +91,13 @@ def hold(
         birth_date=header.birth_date,
         sex=header.sex,
         acquired_on=given.acquired_on or header.acquired_on,
-        is_lateral=header.view == "lateral",
+        is_lateral=header.is_lateral,
         posture=given.posture or header.posture_hint,
         in_brace=given.in_brace if given.in_brace is not None else header.brace_hint or None,
     )
     audit.changed(actor, f"received film {arrival.pk}", *([patient.pk] if patient else []))
     filing.wake_a_worker()
-    if arrival.held_because:
-        return Outcome(file_name, "held", arrival.held_because)
-    if patient:
-        return Outcome(file_name, "waiting", f"For {patient.identity}.")
-    return Outcome(
-        file_name,
-        "waiting",
-        f"For a new patient, {arrival.identity}." if arrival.proposes_a_patient else "Choose its patient.",
-    )
+    return _outcome(arrival, file_name)
 
 
 def _take(file: IO[bytes], file_name: str, patient: Patient | None, actor: Actor) -> Outcome:
@@ -141,7 +153,7 @@ def take_from_pacs(file: IO[bytes], actor: Actor) -> None:
     """File it if it is plainly one known patient's; otherwise it waits for staff."""
     with filing.storing(file) as original:
         patient, because = patients.find(original.header.mrn, original.header.birth_date), ""
-        if patient:
+        if patient and not filing.copies_of(original, voided=True).exists():
             try:
                 filing.file_film(original, patient, Circumstances(), actor)
                 return

@@ -11,12 +11,11 @@ from typing import Any, Protocol
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import OperationalError, connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from PIL import Image
 
-from cobbtrack.storage import is_disk_full
 from measurements.imaging.errors import UnreadableFilm
 from measurements.imaging.film import Film, decode_film
 from measurements.models import Arrival, Measurement, Radiograph
@@ -105,7 +104,7 @@ def _read(row: Radiograph, reader: Reader) -> tuple[Reading, Film | None]:
     if row.is_lateral:
         return Reading("refused", LATERAL), film
     # Whoever filed it as frontal has overruled its header.
-    return reader.read(replace(film, header=replace(film.header, view="")), put_right=not row.asked_way_up)
+    return reader.read(replace(film, header=replace(film.header, is_lateral=False)), put_right=not row.asked_way_up)
 
 
 def _stored_curves(curves: list[Curve], film: Radiograph) -> list[dict[str, Any]]:
@@ -131,7 +130,8 @@ def _commit(run: Radiograph, reading: Reading, values: dict[str, Any]) -> bool:
         **values,
     )
     versions.touch(film, None, job="", lease_until=None)
-    if not (film.current and film.current.reviewed_at):  # the network never displaces a person's work
+    # The network never displaces a person's work, and a failure to read the file never displaces a value.
+    if not (film.current and (film.current.reviewed_at or (film.current.curves and reading.status == "unreadable"))):
         if not film.is_facing_by_person or (film.current and film.current.quarter_turns != measurement.quarter_turns):
             film.amend(facing=reading.facing or "", is_facing_by_person=False)
         versions.make_current(film, measurement)
@@ -159,7 +159,8 @@ def measure(row: Radiograph, reader: Reader) -> None:
             is_committed = _commit(row, reading, values | pictures)
         logger.info("Radiograph %s: %s.", row.pk, reading.status if is_committed else "measured elsewhere")
     except Exception as error:
-        if is_disk_full(error):  # no fault of the film's
+        # A full disk or a store that is down is no fault of the film's.
+        if isinstance(error, OSError | OperationalError) and not isinstance(error, FileNotFoundError):
             _this_run(row).update(attempts=F("attempts") - 1)
         raise
     finally:

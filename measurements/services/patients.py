@@ -9,7 +9,7 @@ from django.utils import timezone
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
 from measurements.imaging.header import Header
-from measurements.models import Alert, Patient, Radiograph, Treatment
+from measurements.models import Alert, Arrival, Patient, Radiograph, Treatment
 from measurements.models.patients import identity_text, search_words
 from measurements.progression.wording import day_text
 from measurements.services import events
@@ -31,17 +31,22 @@ def find(mrn: str, birth_date: date | None) -> Patient | None:
     return patient and patient.surviving
 
 
-def _agrees(header: Header, patient: Patient) -> bool:
+def _agrees(header: Header | Arrival, patient: Patient) -> bool:
     if header.mrn and header.mrn.upper() != patient.mrn.upper():
         return False
     if header.birth_date and header.birth_date != patient.birth_date:
         return False
-    named = set(search_words(header.patient_name)) - NAMELESS
-    return bool(header.mrn and header.birth_date) or not named or bool(named & set(search_words(patient.name)))
+    named, known = set(search_words(header.patient_name)) - NAMELESS, set(search_words(patient.name))
+    # Siblings share a surname and twins a birth date, so one word in common is not enough.
+    return bool(header.mrn and header.birth_date) or named <= known or known <= named
+
+
+def could_be(header: Header | Arrival, patient: Patient) -> bool:
+    return any(_agrees(header, record) for record in (patient, *patient.duplicates.all()))
 
 
 def check_identity(header: Header, patient: Patient) -> None:
-    if not any(_agrees(header, record) for record in (patient, *patient.duplicates.all())):
+    if not could_be(header, patient):
         named = identity_text(header.patient_name, header.mrn, header.birth_date)
         raise OtherPatient(f"The film's header names {named}, but the chosen patient is {patient.identity}.", "file")
 
@@ -99,7 +104,10 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor) -> None:
     now, cause = timezone.now(), "Two records of this patient were merged."
     if duplicate.studies.filter(acquired_on__lt=kept.birth_date).exists():
         raise Refusal(f"{duplicate.name} has a film from before the birth of {kept.name}. Check both birth dates.")
-    if (duplicate.follow_up_on or date.max) < (kept.follow_up_on or date.max):
+    # The plan that was made last stands.
+    if duplicate.follow_up_on and (
+        not kept.follow_up_on or (duplicate.follow_up_set_on or date.min) > (kept.follow_up_set_on or date.min)
+    ):
         kept.amend(follow_up_on=duplicate.follow_up_on, follow_up_set_on=duplicate.follow_up_set_on)
     films = list(Radiograph.objects.filter(study__patient=duplicate))
     known = kept.treatments.filter(voided_at=None)
@@ -112,6 +120,7 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor) -> None:
     for rows in (duplicate.studies, duplicate.treatments, duplicate.growth, duplicate.alerts):
         rows.update(patient=kept, updated_at=now)
     duplicate.arrivals.update(patient=kept)
+    duplicate.imported_rows.update(patient=kept)
     duplicate.duplicates.update(merged_into=kept, updated_at=now)
     duplicate.amend(merged_into=kept, follow_up_on=None)
     kept.amend(surgeon=kept.surgeon or duplicate.surgeon)

@@ -13,6 +13,7 @@ from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import AuditEvent, User
 from measurements.models import Arrival, Delivery, Measurement, Patient, Radiograph, TrackedCurve
 from measurements.reports.pdf import patient_pdf
+from measurements.services.patients import could_be
 from measurements.services.stored_files import file_names
 from measurements.services.writing import writing
 from measurements.trends import trend_of
@@ -31,6 +32,7 @@ def _holdings(patient: Patient) -> dict[str, QuerySet]:
         "curves": TrackedCurve.objects.filter(radiograph__study__patient=patient),
         "treatments": patient.treatments.all(),
         "growth": patient.growth.all(),
+        "imported_rows": patient.imported_rows.all(),
         "alerts": patient.alerts.all(),
         "waiting_films": Arrival.objects.filter(theirs),
     }
@@ -39,7 +41,9 @@ def _holdings(patient: Patient) -> dict[str, QuerySet]:
 def export(patient: Patient, file: IO[bytes], administrator: User) -> None:
     audit.downloaded(administrator, "exported the whole record", patient.pk)
     holdings = _holdings(patient)
-    # A held film may turn out to be someone else's.
+    # A held or voided film may be someone else's, so its files stay behind.
+    voided = file_names(holdings["radiographs"].exclude(voided_at=None))
+    voided |= file_names(holdings["measurements"].exclude(radiograph__voided_at=None))
     holdings["waiting_films"] = holdings["waiting_films"].filter(held_because="")
     holdings["audit_trail"] = AuditEvent.objects.filter(patient_id__in=holdings["patient"].values("pk"))
     with zipfile.ZipFile(file, "w") as archive:
@@ -48,7 +52,7 @@ def export(patient: Patient, file: IO[bytes], administrator: User) -> None:
             json.dumps({name: list(rows.values()) for name, rows in holdings.items()}, default=str, indent=1),
         )
         archive.writestr("report.pdf", patient_pdf(trend_of(patient)))
-        for name in sorted({name for rows in holdings.values() for name in file_names(rows)}):
+        for name in sorted({name for rows in holdings.values() for name in file_names(rows)} - voided):
             with default_storage.open(name) as source, archive.open(name, "w", force_zip64=True) as member:
                 shutil.copyfileobj(source, member)
 
@@ -65,13 +69,11 @@ def erase(patient: Patient, administrator: User) -> None:
     holdings = _holdings(patient)
     ids = list(holdings["patient"].values_list("pk", flat=True))
     # A film that was chosen for this patient, but whose header names another, is not theirs to take along.
-    strangers = (
-        Arrival.objects.filter(patient=patient)
-        .exclude(mrn="")
-        .exclude(mrn__iexact=patient.mrn, birth_date=patient.birth_date)
+    strangers = [arrival.pk for arrival in patient.arrivals.all() if not could_be(arrival, patient)]
+    Arrival.objects.filter(pk__in=strangers).update(patient=None, held_because="")
+    Arrival.objects.filter(held_because__contains=patient.identity).update(
+        held_because="It was also added for a patient who has since been erased."
     )
-    strangers.update(patient=None, held_because="")
-    Arrival.objects.filter(held_because__contains=patient.identity).update(held_because="")
     names = {name for rows in holdings.values() for name in file_names(rows)}
     Delivery.objects.filter(patient__in=ids).delete()
     holdings["waiting_films"].delete()

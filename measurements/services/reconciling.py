@@ -65,7 +65,8 @@ def _update(alert: Alert, values: dict[str, Any]) -> None:
     )
     if found - known:  # new evidence wants a new look
         values = {**values, "state": Alert.State.OPEN, "revision": alert.revision + 1}
-    alert.amend(**values)
+    # If its urgent evidence is gone, the next urgent finding is news again.
+    alert.amend(**values, is_emailed=alert.is_emailed and values["priority"] == Alert.Priority.HIGH)
     events.alert_event("updated", alert)
 
 

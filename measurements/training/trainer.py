@@ -51,7 +51,6 @@ class _FullPrecision(nn.Conv2d):
 def _use_bfloat16(model: Detector, device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported()
-    torch.set_flush_denormal(True)
     for module in model.modules():
         if isinstance(module, nn.Conv2d) and module.groups > 1:
             module.__class__ = _FullPrecision

@@ -24,10 +24,7 @@ from measurements.web.shortcuts import form_page, page_of, patient_or_404, poste
 
 def patient_list(request: SignedInRequest) -> HttpResponse:
     search = request.GET.get("q", "")
-    found = Patient.objects.unmerged()
-    if search:  # a merged record's number still finds the patient
-        matches = Patient.objects.matching(search)
-        found = matches.unmerged() | found.filter(pk__in=matches.values("merged_into"))
+    found = Patient.objects.matching(search).survivors() if search else Patient.objects.unmerged()
     page = page_of(request, found.select_related("surgeon").order_by("search_text"))
     audit.viewed(request.user, "patient list", *(patient.pk for patient in page))
     return render(request, "patients/list.html", {"page": page, "search": search})

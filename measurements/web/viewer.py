@@ -84,8 +84,14 @@ def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     if len(films) < 2:
         messages.info(request, "Comparing needs two measured films.")
         return redirect(trend.patient)
-    defaults = (pictured if len(pictured) > 1 else list(films))[-2:]
-    pair = [films.get(request.GET.get(name, ""), films[default]) for name, default in zip("ab", defaults, strict=True)]
+    keys = pictured if len(pictured) > 1 else list(films)
+    b = request.GET["b"] if request.GET.get("b") in films else keys[-1]
+    order = list(films)
+    neighbours = sorted(
+        (key for key in keys if key != b),
+        key=lambda key: (order.index(key) > order.index(b), abs(order.index(key) - order.index(b))),
+    )
+    pair = films.get(request.GET.get("a", ""), films[neighbours[0]]), films[b]
     earlier, later = sorted(pair, key=lambda film: film.study.acquired_on)
     audit.viewed(request.user, f"radiographs {earlier.pk} and {later.pk}", trend.patient.pk)
     changes = []

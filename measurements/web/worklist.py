@@ -46,9 +46,9 @@ def worklist(request: SignedInRequest) -> HttpResponse:
     items, search, kind = chosen_items(request), request.GET.get("q", ""), request.GET.get("kind", "")
     others: list[Patient] = []
     if search:
-        found = Patient.objects.matching(search)
+        found = Patient.objects.matching(search).survivors()
         items = items.filter(patient__in=found)
-        others = list(found.unmerged().exclude(pk__in=items.values("patient")).order_by("search_text")[:10])
+        others = list(found.exclude(pk__in=items.values("patient")).order_by("search_text")[:10])
     counts = dict(items.order_by().values_list("kind").annotate(Count("pk")))
     page = page_of(
         request,

@@ -9,7 +9,7 @@ from PIL import Image
 
 from cobbtrack.accounts.models import ApiToken, AuditEvent
 from measurements.models import Patient, Study, Treatment
-from measurements.services import films, review
+from measurements.services import films, patients, review
 from tests.films import days_ago, dicom, png
 
 BO = {"mrn": "B-2", "name": "Bo Berg", "birth_date": "2010-05-06", "sex": "M"}
@@ -181,3 +181,22 @@ def test_tokens(clinic, settings):
 def test_an_oversized_upload_is_refused_by_its_length(clinic):
     response = clinic.api().post("/api/v1/studies/", {}, CONTENT_LENGTH=str(400 * 2**20))
     assert (response.status_code, response.json()["code"]) == (413, "too_large")
+
+
+def test_a_merged_patients_id_and_number_still_find_their_records(clinic):
+    api, duplicate = clinic.api(), clinic.imported((10, 30), mrn="B-2")
+    patients.merge(duplicate, clinic.patient, clinic.staff)
+    assert len(api.get("/api/v1/studies/", {"patient": duplicate.pk}).json()["results"]) == 1
+    assert [
+        api.get(f"/fhir/Observation?{query}").json()["total"]
+        for query in ("patient.identifier=B-2", f"patient={duplicate.pk}")
+    ] == [1, 1]
+    brace = {"patient": str(duplicate.pk), "kind": "brace", "started_on": "2024-01-02"}
+    assert [post(api, "treatments", brace).status_code for _ in range(2)] == [201, 200]
+
+
+def test_the_ends_of_time_and_a_cut_off_cursor(clinic, settings):
+    settings.TIME_ZONE, api = "Europe/Oslo", clinic.api()
+    assert len(api.get("/api/v1/patients/?updated_since=0001-01-01T00:00:00").json()["results"]) == 1
+    assert api.get("/fhir/Patient?_lastUpdated=ge0001-01-01&birthdate=le9999-12-31").json()["total"] == 1
+    assert api.get("/api/v1/patients/?cursor=cD0yMDI2LTEy").status_code == 400

@@ -71,7 +71,7 @@ def test_its_commands_and_health_checks_work(new_site, tmp_path):
         requests.get(site.url, headers=host, allow_redirects=False).headers["Location"]
         == "https://cobbtrack.example.org/"
     )
-    site.connect().http.headers |= {**host, "X-Forwarded-Proto": "https", "X-Forwarded-For": "127.0.0.1"}
+    site.connect().http.headers.update({**host, "X-Forwarded-Proto": "https", "X-Forwarded-For": "127.0.0.1"})
     sign_in_page = site.http.get(f"{site.url}/accounts/login/")
     assert (
         "Secure" in sign_in_page.headers["Set-Cookie"]

@@ -44,7 +44,7 @@ def test_a_curve_keeps_its_tracking_uid_and_its_lines_lie_on_the_stored_image(cl
 
 @pytest.mark.parametrize("is_signed", [False, True])
 def test_dciodvfy_accepts_report_and_picture(clinic, tmp_path, is_signed):
-    film = clinic.measured(data=dicom(name="Zoë Lovelace"))
+    film = clinic.measured(data=dicom(name="Zoë Lovelace", PatientSex="U", StudyTime="10:30:00"))
     if is_signed:
         review.accept(film, 1, clinic.surgeon)
     (tmp_path / "report").write_bytes(report(clinic, film).getvalue())
@@ -57,10 +57,11 @@ def test_dciodvfy_accepts_report_and_picture(clinic, tmp_path, is_signed):
 
 
 def test_a_moved_film_is_reported_under_its_new_patient(clinic):
-    film = clinic.measured()
+    film = clinic.measured(data=dicom(AccessionNumber="ADA-1", PatientComments="About Ada"))
     films.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)
     document = hd.sr.srread(io.BytesIO(report(clinic, film).getvalue()))
     assert (document.PatientID, document.PatientName) == ("B-2", "Berg^Bo")
+    assert document.StudyInstanceUID != film.study.dicom_uid and "ada" not in str(document).lower()
 
 
 def test_only_dicom_films_have_a_report(clinic):

@@ -214,14 +214,18 @@ def test_header_facts():
 
 
 @pytest.mark.parametrize(
-    ("description", "view", "posture", "brace"),
+    ("series", "protocol", "expected"),
     [
-        ("Spine LAT erect", "lateral", "standing", False),
-        ("Left lateral bending", "", "bending", False),
-        ("AP and LAT in brace", "", "", True),
-        ("out of brace, SUPINE", "", "supine", False),
+        ("Spine LAT erect", "", (True, "standing", False)),
+        ("Left lateral bending", "", (False, "bending", False)),
+        ("Supine side bending", "", (False, "bending", False)),
+        ("AP and LAT in brace", "", (False, "", True)),
+        ("Frontal", "Scoliosis Frontal + Lateral", (False, "", False)),
+        ("PA standing", "Scoliosis with bending", (False, "standing", False)),
+        ("PA", "standing and bending", (False, "", False)),
+        ("out of brace, SUPINE", "in brace and out of brace", (False, "supine", False)),
     ],
 )
-def test_words_in_the_header(description, view, posture, brace):
-    facts = header(SeriesDescription=description, ViewPosition=None)
-    assert (facts.view, facts.posture_hint, facts.brace_hint) == (view, posture, brace)
+def test_words_in_the_header(series, protocol, expected):
+    facts = header(SeriesDescription=series, ProtocolName=protocol, ViewPosition=None, PatientOrientation=None)
+    assert (facts.is_lateral, facts.posture_hint, facts.brace_hint) == expected

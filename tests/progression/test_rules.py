@@ -177,3 +177,40 @@ def test_outcomes():
         "correction_kept": 75,
     }
     assert found[-1].after.film.day == day(40)
+
+
+def test_a_days_curves_on_separate_films_are_no_reversal():
+    assert (
+        alerts(
+            [
+                film(months, curve(angle, side, (None, None)))
+                for months in (0, 6)
+                for angle, side in ((40, "right"), (20, "left"))
+            ]
+        )
+        == []
+    )
+
+
+def test_a_mirrored_film_is_recognised_past_a_straight_one_in_brace():
+    history = [film(0, 30), film(6, 8, in_brace=True), film(12, curve(42, "left"), side_confirmed=False)]
+    assert evaluated(history).mirrored_film_ids == {history[2].id} and alerts(history) == [("high", BOTH)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_imported_double_thoracic_curve_does_not_mirror_the_next_film(order):
+    both = [curve(20, "left", (None, None)), curve(40, "right", (None, None))][::order]
+    assert alerts([film(0, *both), film(6, 40, side_confirmed=False)]) == []
+
+
+def test_the_film_that_confirms_a_rise_is_named():
+    said = sentence([film(0, 26), film(6, 32, reviewed=False), film(12, 33)])
+    assert "after 32° on 12 Jul 2010; this rests on an unreviewed" in said
+
+
+def test_a_value_closed_as_no_true_change_hides_nothing():
+    history = films(30, 45, 31, 38)
+    disowned = [replace(seen, is_disowned=True) for seen in closing(history[:2])]
+    assert alerts(history[:3], closed=disowned) == [] and alerts(history, closed=disowned) == [
+        ("watch", ["progression"])
+    ]

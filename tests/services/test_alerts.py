@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from cobbtrack.accounts.models import User
-from measurements.models import Alert, Delivery, Measurement, Patient, Treatment
+from measurements.models import Alert, Delivery, Measurement, Patient, Radiograph, Treatment
 from measurements.progression.policy import Policy
 from measurements.services import alerts, delivery, evaluating, films, measuring, patients, treatments
 from measurements.services.writing import Conflict, Refusal
@@ -168,3 +168,10 @@ def test_a_mirrored_picture_keeps_its_history_and_asks_a_person(clinic):
     clinic.measured(20, 190)
     clinic.measured(data=encoded(phantom(32)[0][:, ::-1].copy()))
     assert clinic.alerts() == HIGH and "mirrored" in clinic.patient.work_items.get(kind="confirm").text
+
+
+def test_an_alert_that_becomes_urgent_again_is_emailed_again(clinic):
+    clinic.imported((400, 26), (200, 32), (30, 45))
+    films.void(Radiograph.objects.get(study__acquired_on=days_ago(30)), "Typing error", clinic.staff)
+    clinic.imported((5, 52))
+    assert (Alert.objects.count(), Delivery.objects.count()) == (1, 2)

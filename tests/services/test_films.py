@@ -147,3 +147,28 @@ def test_a_late_worker_adds_no_second_result(clinic, reader):
     clinic.work()
     measuring.measure(slow, reader)
     assert slow.measurements.count() == 1 and len(clinic.stored_files()) == 3
+
+
+def test_merging_keeps_the_latest_plan(clinic):
+    duplicate = clinic.register("B-2", "Ada Lovelace")
+    duplicate.amend(follow_up_on=days_ago(400), follow_up_set_on=days_ago(500))
+    patients.set_follow_up(clinic.patient, days_ago(-90), clinic.surgeon)
+    patients.merge(duplicate, clinic.patient, clinic.staff)
+    assert Patient.objects.unmerged().get().follow_up_on == days_ago(-90)
+
+
+def test_a_store_that_is_down_costs_a_film_no_attempt_and_a_lost_file_no_value(clinic, reader, tmp_path):
+    film = clinic.measured()
+    path = tmp_path / "films" / film.original.name
+    films.measure_again(film, clinic.staff)
+    path.unlink()
+    path.mkdir()
+    for error in [IsADirectoryError] * 5 + [FileNotFoundError] * 3:
+        if error is FileNotFoundError and path.exists():
+            path.rmdir()
+        with pytest.raises(error):
+            measuring.measure(measuring.claim(), reader)
+        Radiograph.objects.update(lease_until=film.queued_at)
+    clinic.work()
+    assert Radiograph.objects.get().major_angle_deg == film.major_angle_deg
+    assert film.measurements.get(version=2).status == "unreadable"

@@ -1,12 +1,12 @@
 import io
-from datetime import datetime
+from datetime import date, datetime
 
 import openpyxl
 import pytest
 
 from measurements.models import Patient, Radiograph, Treatment
 from measurements.reports.cohort import cohort_csv
-from measurements.services import films
+from measurements.services import films, treatments
 from measurements.services.evaluating import catch_up
 from measurements.services.history_import import import_history, plan_import
 
@@ -69,6 +69,9 @@ SAME = {
             "%d-%b-%y",
             "%Y/%m/%d",
             "%Y%m%d",
+            "%a %Y-%m-%d",
+            "%A, %m/%d/%Y",
+            "%Y-%b-%d",
             "%Y-%m-%d 00:00:00",
         )
     },
@@ -140,3 +143,19 @@ def test_a_preview_stores_nothing_and_the_cohort_reads_back(clinic):
     exported = "".join(cohort_csv())
     assert ",'=1+1," in exported
     assert run(exported).known_rows == 5
+
+
+def test_importing_again_undoes_no_correction(clinic):
+    run(CLEAN)
+    treatments.void(Treatment.objects.get(), clinic.surgeon)
+    film = Radiograph.objects.get(study__acquired_on="2023-08-25")
+    films.amend(
+        film,
+        clinic.staff,
+        acquired_on=date(2023, 9, 1),
+        posture="sitting",
+        in_brace=True,
+        facing="front",
+        is_lateral=False,
+    )
+    assert run(CLEAN).known_rows == 5

@@ -6,7 +6,7 @@ import pytest
 from pydicom import uid
 
 from measurements.models import Arrival, Patient, Radiograph, Study
-from measurements.services import intake
+from measurements.services import films, intake
 from measurements.services.filing import Circumstances, FiledElsewhere
 from measurements.services.patients import OtherPatient
 from measurements.services.writing import Conflict, Refusal
@@ -88,7 +88,14 @@ def test_archives_past_the_limits_are_refused_whole(clinic, data, words):
 
 
 @pytest.mark.parametrize(
-    "identity", [{"mrn": "B-2"}, {"born": date(2011, 5, 5)}, {"mrn": "", "name": "Bo Berg", "PatientBirthDate": ""}]
+    "identity",
+    [
+        {"mrn": "B-2"},
+        {"mrn": "", "name": "Eve Lovelace"},
+        {"name": "Ada Byron", "PatientBirthDate": ""},
+        {"born": date(2011, 5, 5)},
+        {"mrn": "", "name": "Bo Berg", "PatientBirthDate": ""},
+    ],
 )
 def test_a_header_that_names_another_patient(clinic, identity):
     with pytest.raises(OtherPatient, match=r"header names .* chosen patient is Ada Lovelace \(A-1, born 1 Jan 2012\)"):
@@ -138,3 +145,16 @@ def test_from_a_pacs_only_a_matched_film_is_filed(clinic):
     assert (Radiograph.objects.count(), Arrival.objects.count(), Patient.objects.count()) == (1, 2, 1)
     intake.discard(Arrival.objects.first(), clinic.staff)
     assert len(clinic.stored_files()) == 2
+
+
+def test_a_waiting_film_dropped_for_a_second_patient_is_questioned(clinic):
+    drop(clinic, png(), clinic.patient)
+    [outcome] = drop(clinic, png(), clinic.register("B-2", "Bo Berg")).values()
+    assert outcome.kind == "held" and "Ada" in Arrival.objects.get().held_because and "Bo" in outcome.message
+
+
+def test_a_voided_film_sent_again_waits_for_staff(clinic):
+    data = dicom()
+    films.void(clinic.file(data), "Another child", clinic.staff)
+    intake.take_from_pacs(io.BytesIO(data), "DICOM: PACS")
+    assert Radiograph.objects.count() == 1 and "Another child" in Arrival.objects.get().held_because

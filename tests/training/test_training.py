@@ -33,7 +33,9 @@ def test_labels_follow_the_bent_film(seed):
     )
     for x, y in corners[0].astype(int):
         pixels[y - 4 : y + 4, x - 4 : x + 4] = 255
-    framed, placed = framing.frame(pixels, corners, corners[0], 0.7, np.random.default_rng(seed))
+    framed, placed = framing.frame(
+        pixels, corners, np.array([[250, 100], [250, 1200]]), 0.9, np.random.default_rng(seed)
+    )
     for x, y in placed[0]:
         rows, columns = np.mgrid[int(y) - 9 : int(y) + 9, int(x) - 9 : int(x) + 9]
         centre = [np.average(axis + 0.5, weights=framed[rows, columns]) for axis in (columns, rows)]

@@ -193,7 +193,7 @@ def test_export_and_erase(clinic):
     patients.merge(clinic.imported((300, 19), mrn="A-9"), clinic.patient, clinic.staff)
     film, other = clinic.measured(32), clinic.register("B-2", "Bo Berg")
     kept = clinic.file(dicom(mrn="B-2"), other)
-    list(intake.take_dropped(io.BytesIO(dicom(25)), "waiting", None, clinic.staff))
+    list(intake.take_dropped(io.BytesIO(dicom(25, PatientBirthDate="")), "waiting", clinic.patient, clinic.staff))
     client, base = clinic.browser("administrator"), clinic.patient.get_absolute_url()
     export = zipfile.ZipFile(io.BytesIO(client.get(f"{base}export/").getvalue()))
     record = json.loads(export.read("record.json"))
@@ -227,3 +227,15 @@ def test_the_policy_page_checks_its_numbers(clinic):
     clinic.imported((190, 18), (10, 21))
     client.post("/administration/policy/", {**values, "moderate_deg": 20})
     assert clinic.alerts() == [("watch", ["boundary"])]
+
+
+def test_compare_from_a_film_takes_its_neighbour(clinic):
+    films = [clinic.measured(20, days) for days in (300, 200, 100)]
+    for opened, expected in ((0, films[:2]), (1, films[:2]), (2, films[1:])):
+        page = clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}compare/", {"b": films[opened].pk})
+        assert [film for _, film, _ in page.context["sides"]] == expected
+
+
+def test_a_refused_film_is_audited_under_its_patient(clinic, client):
+    client.get(f"{clinic.measured().get_absolute_url()}original/")
+    assert AuditEvent.objects.get(kind="refusal").patient_id == clinic.patient.pk
