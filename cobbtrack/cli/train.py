@@ -13,7 +13,7 @@ from rich.progress import Progress as ProgressBar
 
 from cobbtrack.cli.evaluate import write_evaluation
 from cobbtrack.cli.options import FILE, FOLDER, plain_errors
-from measurements.network.detector import load_detector, save_detector
+from measurements.network.detector import save_detector
 from measurements.network.reader import FilmReader
 from measurements.network.weights import SHIPPED_WEIGHTS
 from measurements.training import trainer
@@ -39,7 +39,13 @@ def _source(argument: str) -> Source:
     return Source(films, float(match[2] or len(films)), float(match[3] or 1))
 
 
-def _run(sources: Sequence[Source], validation: Sequence[LabelledFilm], recipe: trainer.Recipe, out: Path) -> Path:
+def _run(
+    sources: Sequence[Source],
+    validation: Sequence[LabelledFilm],
+    recipe: trainer.Recipe,
+    blend: tuple[Path, float],
+    out: Path,
+) -> Path:
     validation = [film for film in validation if len(film.corners)]
     held_out = {film.patient for film in validation}
     sources = [
@@ -58,9 +64,11 @@ def _run(sources: Sequence[Source], validation: Sequence[LabelledFilm], recipe: 
                     f"Step {progress.step} of {recipe.steps}: validation loss {progress.validation['loss']:.3f}"
                 )
 
-        weights = trainer.train(sources, validation, recipe, out, report)
+        best = trainer.train(sources, validation, recipe, out, report)
+    model, weights = trainer.blended(best, *blend), out / "weights.safetensors"
+    save_detector(model, weights, {})
     if scale := uncertainty_scale(weights, validation):
-        save_detector(load_detector(weights), weights, {"uncertainty_scale": f"{scale:.3f}"})
+        save_detector(model, weights, {"uncertainty_scale": f"{scale:.3f}"})
     else:
         click.echo("Too few validation films to calibrate an uncertainty: these weights will state none.", err=True)
     return weights
@@ -77,6 +85,10 @@ def _run(sources: Sequence[Source], validation: Sequence[LabelledFilm], recipe: 
 @click.option("--rate", default=2e-4, type=click.FloatRange(0, min_open=True), help="The peak learning rate.")
 @click.option("--validate-every", default=500, type=POSITIVE, help="Steps between validations and checkpoints.")
 @click.option("--patience", default=8, type=POSITIVE, help="Stop after this many validations without a new best.")
+@click.option(
+    "--blend", default=0.0, type=click.FloatRange(0, 1), help="Mix this share of earlier weights into the result."
+)
+@click.option("--blend-with", type=FILE, show_default="the starting weights")
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32))
 @click.option("--device", default="cuda" if torch.cuda.is_available() else "cpu", type=click.Choice(["cpu", "cuda"]))
 @click.option(
@@ -93,12 +105,15 @@ def train(sets: tuple[str, ...], out: Path, validation: Path | None, folds: int 
         raise click.UsageError("Give --validation or --folds, not both.")
     if settings["device"] == "cuda" and not torch.cuda.is_available():
         raise click.UsageError("No GPU is available. Use --device cpu.")
+    blend = (settings.pop("blend_with") or settings["start"], settings.pop("blend"))
     sources, recipe = [_source(argument) for argument in sets], trainer.Recipe(**settings)
     if folds is None:
         held_out = (
             _orderly(validation) if validation else patient_folds(sources[0].films, HELD_OUT_ONE_IN, recipe.seed)[0]
         )
-        click.echo(f"The best weights are in {_run(sources, held_out, recipe, out)}. Point COBBTRACK_WEIGHTS at them.")
+        click.echo(
+            f"The weights are in {_run(sources, held_out, recipe, blend, out)}. Point COBBTRACK_WEIGHTS at them."
+        )
         return
     cases = []
     for number, tested in enumerate(patient_folds(sources[0].films, folds, recipe.seed), 1):
@@ -108,7 +123,11 @@ def train(sets: tuple[str, ...], out: Path, validation: Path | None, folds: int 
             replace(source, films=[film for film in source.films if film.patient not in patients]) for source in sources
         ]
         weights = _run(
-            rest, patient_folds(rest[0].films, HELD_OUT_ONE_IN - 1, recipe.seed)[0], recipe, out / f"fold-{number}"
+            rest,
+            patient_folds(rest[0].films, HELD_OUT_ONE_IN - 1, recipe.seed)[0],
+            recipe,
+            blend,
+            out / f"fold-{number}",
         )
         cases += read_cases(FilmReader(weights), tested)
     write_evaluation(cases, out)

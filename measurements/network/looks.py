@@ -55,6 +55,7 @@ class _Frame:
     origin: Floats
     scale: float
     columns: int
+    film_size: tuple[int, ...]
     maps: list[Maps]  # as it is, and perhaps mirrored
 
     @property
@@ -83,7 +84,7 @@ def _look(
     film = even_contrast(window.astype(np.float32) / 255)
     mirrored = [_MIRROR_THREAD.submit(engine.maps, film[:, ::-1])] if mirrored_too else []
     maps = [engine.maps(film), *(look.result() for look in mirrored)]
-    return _Frame(corner / scale + (left, top), scale, size[0], maps)
+    return _Frame(corner / scale + (left, top), scale, size[0], pixels.shape[::-1], maps)
 
 
 def _chain(frame: _Frame) -> Chain | None:
@@ -97,6 +98,9 @@ def _chain(frame: _Frame) -> Chain | None:
     offsets[1:] = offsets[1:, :, MIRRORED_CORNERS] * (-1, 1)
     corners = (np.column_stack([columns, rows])[:, None] + 0.5) * STRIDE + offsets.mean(0)
     scores = heat[rows, columns]
+    # Beyond the film the frame is smeared, and the network continues a cut-off spine into that.
+    in_film = (corners.mean(1) / frame.scale + frame.origin) / frame.film_size
+    scores[((in_film < 0) | (in_film > 1)).any(1)] = 0
     chain = best_chain(corners, scores)
     level_odds = np.exp(picked[:, chain, LEVEL_LOGITS].mean(0))
     kept, first_level, level_fit = number_chain(level_odds / level_odds.sum(1, keepdims=True), scores[chain])

@@ -80,7 +80,7 @@ def train(
     The starting weights are validated too, so the result is never worse than they are on the validation films.
     """
     out.mkdir(parents=True, exist_ok=True)
-    device, checkpoint, best_weights = torch.device(recipe.device), out / "checkpoint.pt", out / "weights.safetensors"
+    device, checkpoint, best_weights = torch.device(recipe.device), out / "checkpoint.pt", out / "best.safetensors"
     model = load_detector(recipe.start).to(device)
     model.body[:FROZEN_BLOCKS].requires_grad_(False)
     average = copy.deepcopy(model).eval()
@@ -129,3 +129,11 @@ def train(
         if stale >= recipe.patience:
             break
     return best_weights
+
+
+def blended(trained: Path, other: Path, share: float) -> Detector:
+    """Part of the way back to earlier weights of one lineage, which keeps some skill on other scanners' films."""
+    model = load_detector(trained)
+    for own, others in zip(_floating(model), _floating(load_detector(other)), strict=True):
+        own.lerp_(others, share)
+    return model

@@ -5,6 +5,7 @@ from datetime import date
 from playwright.sync_api import expect
 
 from tests.films import days_ago, dicom, history_csv, png
+from tests.sites import PASSWORD
 
 
 def test_a_staff_members_day(site, visit, tmp_path):
@@ -154,8 +155,10 @@ def test_an_administrators_day(site, visit):
     administrator.sees("whsec_")
     administrator.page.goto("/accounts/people/new/")
     administrator.inspects("account")
-    for name, path in {"two-factor": "2fa/", "totp": "2fa/totp/activate/", "password": "password/"}.items():
+    for name, path in {"two-factor": "2fa/", "password": "password/", "reauthenticate": "2fa/totp/activate/"}.items():
         administrator.page.goto(f"/accounts/{path}")
         administrator.inspects(name)
+    administrator.fill({"Password": PASSWORD}, "Confirm")
+    administrator.inspects("totp")
     administrator.page.goto("/api/v1/docs/")
     expect(administrator.page.get_by_text("/api/v1/studies/", exact=True).first).to_be_visible()

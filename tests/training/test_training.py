@@ -6,12 +6,13 @@ import torch
 from click.testing import CliRunner
 
 from cobbtrack.cli import main
+from measurements.network.detector import load_detector, save_detector
 from measurements.network.reader import FilmReader
 from measurements.network.weights import SHIPPED_WEIGHTS
 from measurements.training import framing
 from measurements.training.labelled import patient_folds, read_labelled_set
 from measurements.training.samples import Samples, Source
-from measurements.training.trainer import Recipe, train
+from measurements.training.trainer import Recipe, blended, train
 
 
 def cobbtrack(*arguments):
@@ -95,7 +96,7 @@ def test_fine_tuned_weights_are_calibrated_and_can_be_used(labelled_set, tmp_pat
     (held_out := labelled_set.with_name("held-out.json")).write_text(
         json.dumps({**coco, "images": coco["images"][:10]})
     )
-    cobbtrack("train", labelled_set, "--validation", held_out, "--out", tmp_path, "--steps", 1, "--batch", 2)
+    cobbtrack("train", labelled_set, "--validation", held_out, "--out", tmp_path, "--steps", 1, "--blend", 0.2)
     line = json.loads(
         cobbtrack(
             "measure", "--json", "--weights", tmp_path / "weights.safetensors", labelled_set.with_name("0.png")
@@ -107,3 +108,11 @@ def test_fine_tuned_weights_are_calibrated_and_can_be_used(labelled_set, tmp_pat
 def test_a_file_that_is_no_labelled_set(tmp_path):
     (tmp_path / "set.json").write_text("[]")
     assert "is not a COCO keypoint set" in cobbtrack("train", tmp_path / "set.json", "--out", tmp_path).stderr
+
+
+def test_blending(tmp_path):
+    other = load_detector(SHIPPED_WEIGHTS)
+    other.view.bias.data += 4
+    save_detector(other, tmp_path / "other", {})
+    moved = blended(SHIPPED_WEIGHTS, tmp_path / "other", 0.25).view.bias - load_detector(SHIPPED_WEIGHTS).view.bias
+    assert moved.tolist() == pytest.approx([1] * 3, abs=0.01)
