@@ -1,4 +1,4 @@
-"""Reading one film: putting it right, finding its curves, and deciding whether to trust them."""
+"""Reading one film: putting it right, looking at it, and judging what was seen."""
 
 import hashlib
 from dataclasses import replace
@@ -11,24 +11,14 @@ from numpy.typing import NDArray
 from measurements.imaging.errors import UnreadableFilm
 from measurements.imaging.film import Film, read_film
 from measurements.network.engines import best_engine
-from measurements.network.looks import Chain, Sighting, View, look_closely, survey
+from measurements.network.judgement import NO_SPINE, WRONG_WAY_UP, judge
+from measurements.network.looks import Chain, View, look_closely, survey
 from measurements.network.weights import SHIPPED_WEIGHTS, read_weights
-from measurements.spine.curves import FEWEST_VERTEBRAE, Curve, Vertebra, find_curves, major_curve
-from measurements.spine.geometry import whole_degrees
-from measurements.spine.levels import LEVELS
-from measurements.spine.plausibility import faults_of
 from measurements.spine.reading import Reading
 
 WORKING_SIDE_PX = 1300
 SOME_EVIDENCE, CLEAR_EVIDENCE = 3.0, 7.0
-FEWEST_FOR_A_WHOLE_SPINE = 16
-REFUSED_BELOW_SCORE = 0.3
-DOUBTED_BELOW_SCORE = 0.5
-DOUBTED_BELOW_LEVEL_FIT = 0.55
-DOUBTED_OVER_ERROR_DEG = 5.0
-NO_SPINE = (
-    "No spine seen from the front or behind was found. The film may be a lateral view or show another part of the body."
-)
+LATERAL = "The header says that this is a lateral view. Cobb angles need a frontal one."
 
 
 def _working_copy(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -41,13 +31,6 @@ def _working_copy(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 def _evidence(chain: Chain | None, view: View) -> float:
     """Roughly, how many clear vertebrae of an upright frontal spine a survey found."""
     return 0.0 if chain is None else float(chain.scores.sum()) * (1 - max(view))
-
-
-def expected_error_deg(sighting: Sighting, curve: Curve) -> float:
-    """The network's own estimate of an angle's error, before calibration."""
-    upper, lower = (LEVELS.index(level) - sighting.chain.first_level for level in (curve.upper, curve.lower))
-    errors = np.hypot(sighting.tilt_errors_deg, sighting.tilt_spreads_deg)
-    return float(np.hypot(errors[upper, 0], errors[lower, 1]))
 
 
 class FilmReader:
@@ -67,21 +50,19 @@ class FilmReader:
     def read(self, film: Film, put_right: bool = True) -> tuple[Reading, Film]:
         """The reading, and the film as its points refer to it: turned or inverted, if it was stored wrongly."""
         if film.header.is_lateral:
-            return Reading(
-                "refused", "The header says that this is a lateral view. Cobb angles need a frontal one."
-            ), film
+            return Reading("refused", LATERAL), film
         small = replace(film, pixels=_working_copy(film.pixels))
         if small.pixels[::4, ::4].std() < 1:
             return Reading("refused", "The image is blank."), film
         rough, view = survey(self.engine, small.pixels)
         stated_turns = film.quarter_turns
-        if put_right and (_evidence(rough, view) < SOME_EVIDENCE or max(view) > 0.3):
+        if put_right and (_evidence(rough, view) < SOME_EVIDENCE or max(view) > WRONG_WAY_UP):
             rough, quarter_turns, invert = self._best_way_up(small, rough, view)
             small, film = small.adjusted(quarter_turns, invert), film.adjusted(quarter_turns, invert)
         sighting = rough and look_closely(self.engine, small.pixels, rough)
         if not sighting:
             return Reading("refused", NO_SPINE), film
-        reading = self._judge(sighting, np.array(film.size) / small.pixels.shape[::-1], film)
+        reading = judge(sighting, np.array(film.size) / small.pixels.shape[::-1], film.header, self.uncertainty_scale)
         # A header that is wrong about the head is no witness to left and right.
         trusted = film.quarter_turns == stated_turns == film.header.quarter_turns
         return replace(reading, facing=film.header.facing if trusted else None), film
@@ -97,40 +78,3 @@ class FilmReader:
                 if to_beat > CLEAR_EVIDENCE:
                     return best
         return best
-
-    def _judge(self, sighting: Sighting, to_film: NDArray[np.float64], film: Film) -> Reading:
-        chain, view = sighting.chain, sighting.view
-        if len(chain.scores) < FEWEST_VERTEBRAE or chain.scores.mean() < REFUSED_BELOW_SCORE or view.not_frontal > 0.5:
-            return Reading("refused", NO_SPINE)
-        vertebrae = [
-            Vertebra(level, (corners * to_film).round(1).tolist(), round(float(score), 2))
-            for level, corners, score in zip(LEVELS[chain.first_level :], chain.corners, chain.scores, strict=False)
-        ]
-        curves = [
-            replace(
-                curve, uncertainty_deg=round(self.uncertainty_scale * expected_error_deg(sighting, curve), 1) or None
-            )
-            for curve in find_curves(vertebrae)
-        ]
-        is_partial, major = len(vertebrae) < FEWEST_FOR_A_WHOLE_SPINE, major_curve(curves)
-        checks = [
-            (
-                is_partial,
-                f"Partial spine: only {len(vertebrae)} vertebrae were found, "
-                f"{vertebrae[0].level} to {vertebrae[-1].level}.",
-            ),
-            (film.header.body_part == "CHEST", "The header says that this is a chest film."),
-            (view.not_frontal > 0.1, "The film may not be a frontal view of the spine."),
-            (view.upside_down > 0.3, "The film may be upside down."),
-            (view.inverted > 0.3, "The film's greys may be inverted."),
-            (chain.scores.mean() < DOUBTED_BELOW_SCORE, "The vertebrae are hard to make out."),
-            (chain.level_fit < DOUBTED_BELOW_LEVEL_FIT, "The numbering of the levels is doubtful."),
-            (
-                expected_error_deg(sighting, major) > DOUBTED_OVER_ERROR_DEG,
-                f"The endplates of the {whole_degrees(major.angle_deg)}° curve are unclear.",
-            ),
-        ]
-        doubts = [doubt for applies, doubt in checks if applies] + faults_of(vertebrae)
-        return Reading(
-            "needs_review" if doubts else "measured", " ".join(doubts), vertebrae, curves, is_partial=is_partial
-        )

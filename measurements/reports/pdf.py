@@ -22,7 +22,8 @@ from measurements.reports.pictures import annotated_jpeg
 from measurements.reports.summary import outcome_lines, unmeasured_note
 from measurements.trends import Trend
 
-MARGIN, LEFT_WIDTH, FILM_WIDTH, CHART_HEIGHT = 36, 340, 165, 210
+MARGIN, LEFT_WIDTH, FILM_WIDTH, CHART_HEIGHT = 36, 334, 165, 240
+GUTTER = 12
 LATEST_ROWS = 20
 FONT, BOLD = "Roboto", "RobotoMedium"
 for _font in (FONT, BOLD):
@@ -180,7 +181,8 @@ def patient_pdf(trend: Trend) -> bytes:
     columns = [
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
         ("LEFTPADDING", (0, 0), (-1, -1), 0),
-        ("RIGHTPADDING", (0, 0), (-1, -1), 0),
+        ("RIGHTPADDING", (0, 0), (0, 0), GUTTER),
+        ("RIGHTPADDING", (1, 0), (1, 0), 0),
     ]
     story = [
         _text(patient.name, 17, BOLD),
@@ -189,7 +191,7 @@ def patient_pdf(trend: Trend) -> bytes:
             colour=chart.GREY,
         ),
         Spacer(0, 8),
-        Table([[left, _latest_film(trend)]], colWidths=[LEFT_WIDTH + 5, FILM_WIDTH], style=columns, hAlign="LEFT"),
+        Table([[left, _latest_film(trend)]], colWidths=[LEFT_WIDTH + GUTTER, FILM_WIDTH], style=columns, hAlign="LEFT"),
         *_values(trend),
         Spacer(0, 8),
         _text(

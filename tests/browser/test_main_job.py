@@ -37,7 +37,9 @@ def test_two_real_films_give_an_overlay_a_trend_and_an_alert(new_site, visit):
     expect(page.locator(".centreline")).to_have_count(1)
     # Three curves share end vertebrae: each pair of lines has its own colour, link and label.
     pairs = page.locator(".cobb")
-    assert len(set(pairs.evaluate_all("pairs => pairs.map(pair => getComputedStyle(pair).color)"))) == pairs.count() == 3
+    assert (
+        len(set(pairs.evaluate_all("pairs => pairs.map(pair => getComputedStyle(pair).color)"))) == pairs.count() == 3
+    )
     assert [pairs.locator(part).count() for part in ("line", "path", ".angle")] == [6, 3, 3]
     shown = max(int(text.rstrip("°")) for text in page.locator(".cobb .angle").all_text_contents())
     assert abs(shown - textbook_curve(severe.corners)[0]) <= 5
