@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from measurements.spine.geometry import Floats
+from measurements.spine.geometry import Floats, vertebra_tilts_deg
 
 BREAK_EVEN_SCORE = 0.22
+COURSE_SHARE = 0.1  # makes the bias on validation films zero
 
 
 def best_chain(corners: Floats, scores: Floats) -> list[int]:
@@ -42,3 +43,20 @@ def number_chain(level_odds: Floats, scores: Floats) -> tuple[slice, int, float]
     numbered = level_odds[kept(offset)]
     fit = sum(numbered.trace(max(0, offset) + slip) for slip in (-1, 0, 1)) / len(numbered)
     return kept(offset), max(0, offset), float(fit)
+
+
+def turned_towards_the_course(corners: Floats) -> Floats:
+    """Turn each endplate a little towards square with the chain's own course.
+
+    Where an endplate is unclear the network guesses too flat, and would under-read.
+    """
+    if len(corners) < 3:
+        return corners
+    sideways, down = np.diff(corners.mean(1), axis=0).T
+    tilts = np.radians(vertebra_tilts_deg(corners))
+    misfits = np.pad(-np.arctan2(sideways, down) - (tilts[1:] + tilts[:-1]) / 2, 1, "edge")
+    turns = COURSE_SHARE * (misfits[1:] + misfits[:-1]) / 2
+    endplates = (corners[..., 0] + 1j * corners[..., 1]).reshape(-1, 2, 2)
+    middles = endplates.mean(2, keepdims=True)
+    turned = (middles + (endplates - middles) * np.exp(1j * turns)[:, None, None]).reshape(-1, 4)
+    return np.stack([turned.real, turned.imag], -1)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from measurements.network.chain import best_chain, number_chain
+from measurements.network.chain import best_chain, number_chain, turned_towards_the_course
 from measurements.network.contrast import even_contrast
 from measurements.network.layout import CENTRE, LEVEL_LOGITS, OFFSET_UNIT_PX, OFFSETS, STRIDE, Engine, Maps
 from measurements.spine.geometry import MIRRORED_CORNERS, Floats, endplate_tilts_deg
@@ -146,5 +146,8 @@ def look_closely(engine: Engine, pixels: NDArray[np.uint8], rough: Chain) -> Sig
     refined = [_refine(engine, frame, chain.corners) for frame in (first, second)]
     corners, errors = (np.concatenate(parts) for parts in zip(*refined, strict=True))
     return Sighting(
-        replace(chain, corners=corners.mean(0)), first.view, errors.mean(0), endplate_tilts_deg(corners).std(0)
+        replace(chain, corners=turned_towards_the_course(corners.mean(0))),
+        first.view,
+        errors.mean(0),
+        endplate_tilts_deg(corners).std(0),
     )
