@@ -2,8 +2,8 @@
 
 from measurements.models.alerts import Alert, PolicyVersion, WorkItem
 from measurements.models.films import Arrival, Measurement, Radiograph, Study, TrackedCurve
-from measurements.models.operations import Delivery, Heartbeat, RememberedRequest, Webhook
 from measurements.models.patients import Growth, ImportedRow, Patient, Treatment
+from measurements.models.upkeep import Delivery, Heartbeat, RememberedRequest, Webhook
 
 __all__ = [
     "Alert",
