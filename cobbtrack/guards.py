@@ -1,8 +1,9 @@
 """Middleware that applies to every request."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.utils.cache import add_never_cache_headers
 
 from cobbtrack.storage import DISK_FULL, has_room_for
@@ -24,7 +25,7 @@ def never_stored(get_response: Handler) -> Handler:
 
 
 def refuse_large_uploads(get_response: Handler) -> Handler:
-    """Answers from the Content-Length, before any of the body is read."""
+    """Decides from the Content-Length, before any of the body is read."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
@@ -37,7 +38,13 @@ def refuse_large_uploads(get_response: Handler) -> Handler:
                 request, 413, "too_large", f"The file is larger than the limit of {limit // 2**20} MB."
             )
         if request.content_type == "multipart/form-data" and not has_room_for(size_bytes):
-            return error_response(request, 507, "disk_full", DISK_FULL)
-        return get_response(request)
+            response = error_response(request, 507, "disk_full", DISK_FULL)
+        else:
+            response = get_response(request)
+        # Many clients send all before they read, and would see a broken connection in place of a refusal.
+        with suppress(UnreadablePostError):
+            while request.read(FORM_BYTES):
+                pass
+        return response
 
     return middleware

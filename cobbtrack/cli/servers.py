@@ -26,9 +26,7 @@ NOT_FOR_THE_DEMO = (
 
 
 def _gunicorn(bind: str) -> list[str]:
-    # No access log: addresses can hold a search for a name.
-    options = "--workers 2 --threads 4 --preload --graceful-timeout 3 --log-level warning --no-control-socket"
-    return ["gunicorn", "cobbtrack.wsgi", "--config", "python:cobbtrack", "--bind", bind, *options.split()]
+    return ["gunicorn", "cobbtrack.wsgi", "--config", "python:cobbtrack.gunicorn_config", "--bind", bind]
 
 
 def _check() -> None:

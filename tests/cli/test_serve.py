@@ -1,8 +1,11 @@
+import json
 import os
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
 import psutil
 import pytest
@@ -38,6 +41,17 @@ def test_serve_is_private_and_its_children_end_with_it(new_site, ending):
     server.send_signal(ending)
     eventually(lambda: all(map(is_gone, family)), within_s=60)
     assert sorted(path.name for path in site.folder.iterdir()) == ["data", "log"]
+
+
+def test_a_refused_upload_gets_its_answer_and_spoils_no_later_request(new_site):
+    site = new_site().start("web")
+    studies, film = f"{site.url}/api/v1/studies/", bytes(50 * 2**20)
+    with pytest.raises(HTTPError) as refusal:
+        urlopen(Request(studies, film, {"Authorization": "Bearer expired"}))
+    assert refusal.value.code == 401 and json.load(refusal.value)["code"]
+    chunked = site.http.post(studies, iter([film[:200_000]]))
+    assert (chunked.status_code, chunked.headers["Connection"]) == (411, "close")
+    assert site.http.get(f"{site.url}/healthz").ok
 
 
 @pytest.mark.parametrize(
