@@ -45,6 +45,11 @@ class Trend:
     today: date
 
     @property
+    def live_alerts(self) -> list[Alert]:
+        """The high ones first."""
+        return sorted((alert for alert in self.alerts if not alert.ended_at), key=lambda alert: alert.priority)
+
+    @property
     def policy(self) -> Policy:
         return self.policy_version.policy
 

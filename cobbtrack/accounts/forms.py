@@ -10,7 +10,6 @@ class FirstAccountForm(BaseUserCreationForm):
     is_surgeon = forms.BooleanField(
         label="I am a surgeon",
         required=False,
-        initial=True,
         help_text="Surgeons sign off measurements and close alerts.",
     )
 

@@ -28,7 +28,7 @@ SPENT_LINK = "This link has been used or has expired. Sign in, or ask an adminis
 def first_account(request: HttpRequest, key: str) -> HttpResponse:
     if User.objects.exists() or not constant_time_compare(key, links.first_account_key()):
         raise PermissionDenied(SPENT_LINK)
-    form = FirstAccountForm(request.POST or None, instance=User(is_administrator=True))
+    form = FirstAccountForm(request.POST or None, instance=User(is_administrator=True, is_surgeon=True))
     if not form.is_valid():
         lead = "This account will be the clinic's administrator."
         return render(

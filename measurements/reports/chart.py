@@ -1,8 +1,9 @@
 """The trend as a Plotly figure. It is built as plain data, which is far quicker than Plotly's classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any
 
 from measurements.models import Alert, Treatment
@@ -17,6 +18,8 @@ Part = dict[str, Any]
 LINE_COLOURS = ("#16324f", "#1d78b5", "#7a5ea8", "#4d7f78", "#6b7280")
 BAND_COLOURS = ("#ffffff", "#f4f8f3", "#fdf7e3", "#fdecdc", "#fbe0de")
 ALERT_COLOURS = {"high": "#b3261e", "watch": "#9a6200"}
+ALERT_LABELS = {"high": "▲ High", "watch": "● Watch"}
+LABEL_HEIGHT = 0.065  # of the chart's
 INK, GREY = "#1b2733", "#56636f"
 
 
@@ -72,6 +75,14 @@ def _hover(row: TrendRow) -> str:
     )
 
 
+def _label_position(row: TrendRow, trend: Trend) -> str:
+    """Above its point or below it, where no other curve's point is in the way."""
+    day, angle, room = row.point.film.day, row.point.curve.shown_deg, 1.8 * LABEL_HEIGHT * top_deg(trend)
+    others = (point for track in trend.evaluation.tracks for point in track.points if point.film.day == day)
+    near = [point.curve.shown_deg for point in others if abs(point.curve.shown_deg - angle) < room]
+    return "top center" if angle == max(near) else "bottom center" if angle == min(near) else "middle right"
+
+
 def _track_traces(track: Track, trend: Trend, number: int, end: date) -> Iterator[Part]:
     colour, rows = LINE_COLOURS[number % len(LINE_COLOURS)], trend.rows(track)
     shared = {"type": "scatter", "legendgroup": str(number), "showlegend": False, "hoverinfo": "skip"}
@@ -103,13 +114,14 @@ def _track_traces(track: Track, trend: Trend, number: int, end: date) -> Iterato
             "y": [angle for _, angle in line],
             "line": style,
         }
+    is_labelled = len(rows) <= 12
     yield {
         **shared,
-        "mode": "markers+text" if len(rows) <= 12 else "markers",
+        "mode": "markers+text" if is_labelled else "markers",
         "x": [row.point.film.day for row in rows],
         "y": [row.point.curve.shown_deg for row in rows],
         "text": [f"{row.point.curve.shown_deg}°" for row in rows],
-        "textposition": "bottom center" if number % 2 else "top center",
+        "textposition": [_label_position(row, trend) for row in rows] if is_labelled else None,
         "textfont": {"color": colour, "size": 12},
         "hovertext": [_hover(row) for row in rows],
         "hoverinfo": "text",
@@ -133,9 +145,8 @@ def _alert_marks(trend: Trend) -> Iterator[Part]:
             yield {
                 "x": first.film.day,
                 "y": first.curve.shown_deg,
-                "text": f"▲ {alert.get_priority_display()}{', closed' * bool(alert.ended_at)}",
+                "text": ALERT_LABELS[alert.priority] + ", closed" * bool(alert.ended_at),
                 "ax": -46,
-                "ay": -30,
                 "standoff": 8,
                 "arrowhead": 0,
                 "arrowwidth": 1,
@@ -144,10 +155,18 @@ def _alert_marks(trend: Trend) -> Iterator[Part]:
             }
 
 
+def _stacked(marks: Iterable[Part], height_deg: float) -> Iterator[Part]:
+    """Lift each mark's label clear of its point, and of the lower labels of its day."""
+    highest: dict[date, float] = {}
+    for mark in sorted(marks, key=itemgetter("y")):
+        highest[mark["x"]] = max(mark["y"] + 1.5 * height_deg, highest.get(mark["x"], 0) + height_deg)
+        yield {**mark, "ayref": "y", "ay": highest[mark["x"]]}
+
+
 def trend_figure(trend: Trend) -> Part:
     (start, end), top = time_span(trend), top_deg(trend)
     shapes: list[Part] = []
-    notes = list(_alert_marks(trend))
+    notes = list(_stacked(_alert_marks(trend), LABEL_HEIGHT * top))
     label = {"showarrow": False, "xanchor": "left", "font": {"color": GREY, "size": 12}}
     for name, colour, low, high in bands(trend.policy, top):
         shapes.append(

@@ -1,6 +1,7 @@
 """One page about one patient."""
 
 import io
+import math
 from datetime import date
 from itertools import pairwise
 from xml.sax.saxutils import escape
@@ -23,7 +24,7 @@ from measurements.reports.summary import outcome_lines, unmeasured_note
 from measurements.trends import Trend
 
 MARGIN, LEFT_WIDTH, FILM_WIDTH, CHART_HEIGHT = 36, 334, 165, 240
-GUTTER = 12
+GUTTER, DATE_WIDTH = 12, 46
 LATEST_ROWS = 20
 FONT, BOLD = "Roboto", "RobotoMedium"
 for _font in (FONT, BOLD):
@@ -66,9 +67,11 @@ def _chart(trend: Trend) -> Drawing:
         )
         label(left - 3, y(low) - 2, f"{low}°", "end")
         label(right + 3, y((low + high) / 2) - 2, name)
-    for day in (start + (end - start) * (0.08 + 0.28 * step) for step in range(4)):
+    labelled_at = math.inf
+    for day in sorted({film.day for film in trend.evaluation.films}, reverse=True):
         drawing.add(Line(x(day), base, x(day), base - 3, strokeColor=grey, strokeWidth=0.5))
-        label(x(day), 2, day_text(day), "middle")
+        if labelled_at - x(day) > DATE_WIDTH:
+            label(labelled_at := x(day), 2, day_text(day), "middle")
     for treatment in trend.treatments:
         at = x(treatment.started_on)
         if treatment.kind == Treatment.Kind.OPERATION:
@@ -165,8 +168,7 @@ def patient_pdf(trend: Trend) -> bytes:
     left.append(_text(unmeasured_note(trend), font=BOLD))
     left += [
         _text(f"{a.get_priority_display()} alert: {a.sentence}", colour=chart.ALERT_COLOURS[a.priority])
-        for a in trend.alerts
-        if not a.ended_at
+        for a in trend.live_alerts
     ]
     if trend.evaluation.films:
         left += [Spacer(0, 4), _chart(trend), Spacer(0, 4)]

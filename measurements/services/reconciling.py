@@ -21,7 +21,7 @@ EMAIL_WITHIN = timedelta(days=90)  # an older film is history: its alert is list
 def _tracking_ids(trend: Trend) -> dict[Track, uuid.UUID]:
     """Each curve keeps the id that most of its films had, whatever was added or taken away."""
     ids: dict[Track, uuid.UUID] = {}
-    alerted = {alert.tracking_id for alert in trend.alerts if not alert.ended_at}
+    alerted = {alert.tracking_id for alert in trend.live_alerts}
     for track in sorted(trend.evaluation.tracks, key=lambda track: -len(track.points)):
         rows = [trend.curves[point.curve.id] for point in track.points]
         votes = Counter(row.tracking_id for row in rows if row.tracking_id and row.tracking_id not in ids.values())
@@ -83,7 +83,7 @@ def reconcile(trend: Trend, cause: str) -> list[Alert]:
             "findings": [],
         }
 
-    live = {alert.tracking_id: alert for alert in trend.alerts if not alert.ended_at}
+    live = {alert.tracking_id: alert for alert in trend.live_alerts}
     for tracking_id in live.keys() - wanted.keys():
         alert = live.pop(tracking_id)
         alert.amend(state=Alert.State.WITHDRAWN, ended_at=timezone.now(), withdrawn_because=cause)

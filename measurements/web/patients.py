@@ -67,9 +67,7 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "outcomes": outcome_lines(trend),
         "unmeasured": unmeasured_note(trend),
         "note": note_sentence(trend),
-        "live_alerts": sorted(
-            (alert for alert in trend.alerts if not alert.ended_at), key=lambda alert: alert.priority
-        ),
+        "live_alerts": trend.live_alerts,
         "past_alerts": [alert for alert in trend.alerts if alert.ended_at],
         "tasks": shown.work_items.filter(kind__in=("failed", "confirm")),
         "waiting_films": shown.arrivals.count(),

@@ -30,6 +30,7 @@ def test_two_real_films_give_an_overlay_a_trend_and_an_alert(new_site, visit):
 
     expect(page.locator(".film-card", has_text="Measured")).to_have_count(2)
     surgeon.sees("See alert")
+    surgeon.sees("Record operation")  # the first account is a surgeon's unless they say otherwise
     points = page.locator("#chart .trace", has=page.locator(".point")).first.locator(".point")
     expect(points).to_have_count(2)
     points.last.click(force=True)

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from datetime import timedelta
 
@@ -13,10 +14,11 @@ from pypdf import PdfReader
 from cobbtrack.accounts.models import AuditEvent, User
 from measurements.models import Alert, Delivery, Measurement, Patient, Radiograph, Treatment
 from measurements.reports.chart import trend_figure
-from measurements.services import intake, patients, review, treatments
+from measurements.reports.pdf import patient_pdf
+from measurements.services import evaluating, history_import, intake, patients, review, treatments
 from measurements.training.labelled import read_labelled_set
 from measurements.trends import trend_of
-from tests.films import days_ago, dicom, encoded, phantom
+from tests.films import BORN, days_ago, dicom, encoded, history_csv, phantom
 
 
 def listed(client, query=""):
@@ -94,6 +96,24 @@ def test_the_chart(clinic):
     assert [trace.y[:3] for trace in figure.data if trace.fill] == [(45, 45, 55), (10, 10, 20)]
     assert [len(trace.x) for trace in figure.data if trace.line.dash] == [1, 2, 1]  # no line crosses surgery or a brace
     assert {"Operation", "Brace", "▲ High", "moderate"} <= {note.text for note in figure.layout.annotations}
+
+
+def test_curves_that_lie_close_keep_their_labels_apart_and_the_worst_alert_leads(clinic):
+    rows = [
+        f"A-1,Ada Lovelace,{BORN},F,{days_ago(days)},film,{curve},{angle},standing,no"
+        for curve, angles in {"thoracic,right": (18, 41), "thoracic,left": (10, 19), "lumbar,left": (11, 18)}.items()
+        for days, angle in zip((190, 10), angles, strict=True)
+    ]
+    history_import.import_history(b"\n".join([history_csv(), *map(str.encode, rows)]), None, clinic.staff)
+    evaluating.catch_up()
+    figure = go.Figure(trend_figure(trend_of(clinic.patient)))
+    placed = {trace.y: trace.textposition for trace in figure.data if trace.customdata}
+    top, bottom = "top center", "bottom center"
+    assert placed == {(18, 41): (top, top), (10, 19): (bottom, top), (11, 18): (top, bottom)}
+    lower, upper = sorted(note.ay for note in figure.layout.annotations if note.text == "● Watch")
+    assert lower > 19 and upper - lower > 3
+    [page] = PdfReader(io.BytesIO(patient_pdf(trend_of(clinic.patient)))).pages
+    assert re.findall(r"(\w+) alert:", page.extract_text()) == ["High", "Watch", "Watch"]
 
 
 @pytest.mark.parametrize("name", ["<script>alert(1)</script>", "=1+1", "O'Brien & <b>Sons", "Łucja Иванова"])
