@@ -1,7 +1,7 @@
 """A patient's rows, read into the pure evaluation and back."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from django.utils import timezone
@@ -17,6 +17,8 @@ from measurements.spine.curves import corners_of
 from measurements.spine.geometry import endplate_tilts_deg, whole_degrees
 from measurements.spine.levels import patient_side
 
+READERS_DIFFER_BY_DEG = 7  # the 95% limit in Morrissy 1990
+
 
 @dataclass(frozen=True)
 class TrendRow:
@@ -31,6 +33,10 @@ class TrendRow:
     change_deg: int | None  # from the reference
     earlier_levels: str  # the reference's end vertebrae, where they have moved since
     at_earlier_levels_deg: int | None
+
+    @property
+    def name(self) -> str:
+        return self.track.name(self.point)
 
 
 @dataclass(frozen=True)
@@ -106,11 +112,10 @@ def _film_value(film: Radiograph, measurement: Measurement, tracked: dict[str, T
         )
         for curve in film.curves
     ]
-    # Whoever measured by hand has set the vertebrae aside.
-    spine = [] if any(curve.is_by_hand for curve in film.curves) else measurement.spine
+    spine = measurement.spine
     tilts = endplate_tilts_deg(corners_of(spine)) * (-1 if film.facing == Radiograph.Facing.BEHIND else 1)
     reviewed = measurement.reviewed_at is not None or measurement.kind == Measurement.Kind.IMPORTED
-    return FilmValue(
+    value = FilmValue(
         str(film.pk),
         film.study.acquired_on,
         curves,
@@ -122,6 +127,12 @@ def _film_value(film: Radiograph, measurement: Measurement, tracked: dict[str, T
         is_reference=film.is_reference,
         tilts_deg={vertebra.level: pair for vertebra, pair in zip(spine, tilts.tolist(), strict=True)},
     )
+    # Whoever measured something else by hand has set the vertebrae aside.
+    for curve in (curve for curve, stored in zip(curves, film.curves, strict=True) if stored.is_by_hand):
+        between = angle_at_levels_deg(value, curve)
+        if between is None or abs(between - curve.angle_deg) > READERS_DIFFER_BY_DEG:
+            return replace(value, tilts_deg={})
+    return value
 
 
 def trend_of(patient: Patient) -> Trend:

@@ -8,7 +8,7 @@ from measurements.progression.history import FilmValue, History
 from measurements.progression.policy import Policy
 from measurements.progression.rules import REASONS, Finding, Priority, not_yet_seen, replay
 from measurements.progression.series import Run, runs_of
-from measurements.progression.tracking import Track, settle_sides, track_curves
+from measurements.progression.tracking import Point, Track, settle_sides, track_curves
 
 EARLY_VISIT = timedelta(days=30)  # a film this long before a follow-up date keeps the appointment
 
@@ -42,6 +42,7 @@ class Evaluation:
     runs: Mapping[Track, Sequence[Run]]
     alerts: Sequence[CurveAlert]
     mirrored_film_ids: set[str]
+    unlinked: Sequence[Point]  # large curves with no earlier value, which no rule could judge
     overdue_since: date | None
 
     @property
@@ -62,6 +63,16 @@ def _overdue_since(history: History, today: date) -> date | None:
     return None if kept else plan.due_on
 
 
+def _is_unlinked(start: Point, alike: Sequence[Run], policy: Policy) -> bool:
+    """Whether a curve starts well above every curve of the visit before. `alike` are its series' runs."""
+    if start.curve.is_new or start.curve.same_as or start.film.is_reference:
+        return False
+    before = [
+        (value.film.day, value.angle_deg) for run in alike for value in run.sound if value.film.day < start.film.day
+    ]
+    return bool(before) and start.curve.shown_deg - max(before)[1] >= policy.progression_deg
+
+
 def evaluate(history: History, policy: Policy, today: date) -> Evaluation:
     """Replay the whole history. The alerts are those that are open now, at most one for each curve."""
     operations = sorted({day for day in history.operations if day <= today})
@@ -73,4 +84,10 @@ def evaluate(history: History, policy: Policy, today: date) -> Evaluation:
         own, others = [run for t, run in current if t is track], [(t, run) for t, run in current if t is not track]
         if findings := not_yet_seen(track, replay(track, own, others, policy), history.closed, policy):
             alerts.append(CurveAlert(track, findings))
-    return Evaluation(films, operations, runs, alerts, mirrored, _overdue_since(history, today))
+    unlinked = [
+        start
+        for _, run in current
+        if run.sound and (start := run.sound[0].point)
+        if _is_unlinked(start, [its for _, its in current if its.series == run.series], policy)
+    ]
+    return Evaluation(films, operations, runs, alerts, mirrored, unlinked, _overdue_since(history, today))

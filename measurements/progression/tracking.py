@@ -9,6 +9,7 @@ from measurements.progression.history import CurveValue, FilmValue
 from measurements.spine.levels import LEVELS, curve_name, opposite
 
 LEAST_OVERLAP = 0.5  # of the shorter curve
+SAME_REGION_ONLY = 0.01  # the overlap of an imported value with a curve of its region at unusual levels
 CLEAR_CURVE_DEG = 10  # a smaller curve's side is mostly noise
 USUAL_LEVELS = {"thoracic": ("T5", "T12"), "thoracolumbar": ("T9", "L3"), "lumbar": ("T12", "L4")}
 
@@ -63,7 +64,7 @@ def level_overlap(a: CurveValue, b: CurveValue) -> float:
     )
     shared = min(end_a, end_b) - max(top_a, top_b)
     if shared < LEAST_OVERLAP * min(end_a - top_a, end_b - top_b):
-        return 0.01 if a.region == b.region and not (a.upper and b.upper) else 0.0
+        return SAME_REGION_ONLY if a.region == b.region and not (a.upper and b.upper) else 0.0
     return shared / (max(end_a, end_b) - min(top_a, top_b))
 
 
@@ -84,7 +85,10 @@ def _flips(film: FilmValue, other: FilmValue) -> list[bool]:
     flipped = []
     for curve in film.curves:
         twin = max(theirs, key=lambda their: (level_overlap(curve, their), their.side == curve.side), default=None)
-        if twin and curve.side and curve.shown_deg >= CLEAR_CURVE_DEG and level_overlap(curve, twin) > 0:
+        # An imported "thoracic" is the small curve above the main one only if nothing fits it better.
+        is_outdone = any(own.region == curve.region and own.angle_deg > curve.angle_deg for own in film.curves)
+        least = SAME_REGION_ONLY if is_outdone else 0
+        if twin and curve.side and curve.shown_deg >= CLEAR_CURVE_DEG and level_overlap(curve, twin) > least:
             flipped.append(curve.side != twin.side)
     return flipped
 

@@ -1,6 +1,6 @@
 """Findings and trends in a surgeon's words. They report change and never diagnose."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from measurements.progression.evaluation import CurveAlert, Evaluation
 from measurements.progression.history import STANDING, FilmValue
@@ -8,6 +8,8 @@ from measurements.progression.policy import BAND_NAMES, Policy
 from measurements.progression.rules import Finding
 from measurements.progression.series import Run, period_of
 from measurements.progression.tracking import Point, Track
+
+SHORTEST_FOR_A_RATE = timedelta(days=60)  # 8° in 19 days is urgent, but it is not "154° a year"
 
 
 def day_text(day: date) -> str:
@@ -49,7 +51,12 @@ def _consequence(finding: Finding, policy: Policy) -> str:
         return f", into the {BAND_NAMES[band]} band ({policy.boundaries_deg[band - 1]}°)"
     if between := finding.confirming:
         return f", after {between.angle_deg}° on {day_text(between.film.day)}"
-    return f", at {finding.deg_per_year:.0f}° a year after surgery" if finding.reason == "post_op_rapid" else ""
+    if finding.reason != "post_op_rapid":
+        return ""
+    days = finding.earlier.film.day, finding.point.film.day
+    if days[1] - days[0] < SHORTEST_FOR_A_RATE:
+        return f", after surgery and in only {interval_text(*days)}"
+    return f", at {finding.deg_per_year:.0f}° a year after surgery"
 
 
 def finding_text(finding: Finding, policy: Policy) -> str:

@@ -69,10 +69,7 @@ def _hover(row: TrendRow) -> str:
     film = row.point.film
     notes = [series_text(film), "reference" * row.is_reference, "not compared" * (not row.is_compared)]
     notes.append("flagged for review" if film.flagged else row.film.review_status)
-    return (
-        f"{row.track.name(row.point)}: "
-        f"{row.point.curve.shown_deg}°<br>{day_text(film.day)}<br>{', '.join(filter(None, notes))}"
-    )
+    return f"{row.name}: {row.point.curve.shown_deg}°<br>{day_text(film.day)}<br>{', '.join(filter(None, notes))}"
 
 
 def _label_position(row: TrendRow, trend: Trend) -> str:

@@ -17,10 +17,10 @@ from reportlab.platypus import Flowable, Image, KeepInFrame, Paragraph, SimpleDo
 
 from measurements.models import Treatment
 from measurements.progression.history import STANDING
-from measurements.progression.wording import day_text, series_text
+from measurements.progression.wording import day_text
 from measurements.reports import chart
 from measurements.reports.pictures import annotated_jpeg
-from measurements.reports.summary import outcome_lines, unmeasured_note
+from measurements.reports.summary import outcome_lines, taken_text, unmeasured_note
 from measurements.trends import Trend
 
 MARGIN, LEFT_WIDTH, FILM_WIDTH, CHART_HEIGHT = 36, 334, 165, 240
@@ -127,11 +127,11 @@ def _values(trend: Trend) -> list[Flowable]:
         cells.append(
             [
                 day_text(film.day),
-                row.track.name(row.point),
+                row.name,
                 f"{row.point.curve.shown_deg}°",
                 change,
-                series_text(film) or "standing",
-                review,
+                taken_text(row.film),
+                review + ", side unconfirmed" * (not film.side_confirmed),
             ]
         )
     style = [
@@ -141,7 +141,7 @@ def _values(trend: Trend) -> list[Flowable]:
     ]
     table = Table(
         cells,
-        colWidths=[70, 150, 45, 80, 85, 80],
+        colWidths=[56, 120, 32, 64, 120, 131],
         rowHeights=13,
         style=[*style, ("VALIGN", (0, 0), (-1, -1), "MIDDLE")],
         hAlign="LEFT",

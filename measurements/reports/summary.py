@@ -1,5 +1,6 @@
 """A patient in sentences, for the page, the PDF and the notes."""
 
+from measurements.models import Radiograph
 from measurements.progression.outcomes import Outcome, outcomes
 from measurements.progression.wording import current_tracks, day_text, latest_point
 from measurements.trends import Trend
@@ -48,3 +49,11 @@ def note_sentence(trend: Trend) -> str:
     day = latest_point(tracks[0], trend.evaluation).film.day
     sentence = f"Radiograph of {day_text(day)} (Cobb angles by CobbTrack): {'; '.join(trend.headlines)}."
     return f"{sentence} {unmeasured_note(trend)}".strip()
+
+
+def taken_text(film: Radiograph) -> str:
+    if film.is_lateral:
+        return "Lateral view"
+    return (
+        film.counted_posture.capitalize() + " (unconfirmed)" * (not film.posture) + ", in brace" * bool(film.in_brace)
+    )

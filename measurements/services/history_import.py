@@ -99,6 +99,12 @@ def _angles_in_force() -> dict[Place, set[float]]:
     return angles
 
 
+def _voided_films() -> set[tuple[object, ...]]:
+    """As the first four parts of a `Place`."""
+    voided = Radiograph.objects.filter(original="").exclude(voided_at=None).select_related("study")
+    return {(f.study.patient_id, f.study.acquired_on, f.counted_posture, bool(f.in_brace)) for f in voided}
+
+
 def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
     try:
         rows, errors = read_history(data, order, timezone.localdate())
@@ -110,10 +116,20 @@ def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
     operations = set(
         Treatment.objects.filter(kind=Treatment.Kind.OPERATION, voided_at=None).values_list("patient", "started_on")
     )
-    in_file = defaultdict(set)
+    in_file, changed_films = defaultdict(set), set()
     for patient, row in matched:
         if row.curve:
-            in_file[_place(patient.pk, row.day, row.curve)].add(row.curve.angle_deg)
+            place = _place(patient.pk, row.day, row.curve)
+            in_file[place].add(row.curve.angle_deg)
+            if (patient.pk, _key(row)) not in imported:
+                changed_films.add(place[:4])
+    # A film that was voided to change one value comes back with all its curves.
+    redone = changed_films & _voided_films()
+    imported -= {
+        (patient.pk, _key(row))
+        for patient, row in matched
+        if row.curve and _place(patient.pk, row.day, row.curve)[:4] in redone
+    }
     for patient, row in matched:
         is_known = (patient.pk, _key(row)) in imported
         imported.add((patient.pk, _key(row)))
@@ -124,7 +140,7 @@ def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
             is_known |= row.curve.angle_deg in in_force[place]
             if not is_known and (replaced := in_force[place] - in_file[place]):
                 errors[row.number] = (
-                    f"this curve was imported before as {min(replaced):g}°. To replace that value, void it first."
+                    f"this curve was imported before as {min(replaced):g}°. To replace it, void its film first."
                 )
         if is_known:
             plan.known_rows += 1

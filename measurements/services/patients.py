@@ -102,8 +102,11 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor) -> None:
     if duplicate == kept:
         raise Refusal("These are one record already.")
     now, cause = timezone.now(), "Two records of this patient were merged."
-    if duplicate.studies.filter(acquired_on__lt=kept.birth_date).exists():
-        raise Refusal(f"{duplicate.name} has a film from before the birth of {kept.name}. Check both birth dates.")
+    if duplicate.birth_date != kept.birth_date:
+        raise Refusal(
+            f"{duplicate.identity} and {kept.identity} have different birth dates. "
+            "If they are one person, correct the wrong date first."
+        )
     # The plan that was made last stands.
     if duplicate.follow_up_on and (
         not kept.follow_up_on or (duplicate.follow_up_set_on or date.min) > (kept.follow_up_set_on or date.min)

@@ -13,7 +13,7 @@ from measurements.models.films import FilmCurve
 from measurements.services import events, versions
 from measurements.services.films import changing
 from measurements.services.writing import Conflict, Refusal
-from measurements.spine.curves import Vertebra, curve_between, curve_from_lines
+from measurements.spine.curves import Curve, Vertebra, curve_between, curve_from_lines
 from measurements.spine.geometry import GeometryError, Line, whole_degrees
 from measurements.spine.levels import LEVELS
 
@@ -56,14 +56,35 @@ def accept(film: Radiograph, version: int, surgeon: User) -> None:
             _signed(film, current)
 
 
-def _computed(drawn: DrawnCurve, vertebrae: Sequence[Vertebra], unused_ids: set[str]) -> dict[str, Any]:
+def _computed(drawn: DrawnCurve, vertebrae: Sequence[Vertebra]) -> Curve:
     if drawn.lines:
-        curve = curve_from_lines(drawn.upper, drawn.lower, drawn.lines[0], drawn.lines[1], drawn.apex)
-    else:
-        curve = curve_between(vertebrae, drawn.upper, drawn.lower)
-    curve_id = drawn.id if drawn.id in unused_ids else None
-    unused_ids.discard(drawn.id or "")
-    return FilmCurve.stored(curve, curve_id, is_by_hand=bool(drawn.lines))
+        return curve_from_lines(drawn.upper, drawn.lower, drawn.lines[0], drawn.lines[1], drawn.apex)
+    return curve_between(vertebrae, drawn.upper, drawn.lower)
+
+
+def _is_one_curve(a: dict[str, Any], b: dict[str, Any]) -> bool:
+    (top_a, end_a), (top_b, end_b) = (map(LEVELS.index, (curve["upper"], curve["lower"])) for curve in (a, b))
+    shared = min(end_a, end_b) - max(top_a, top_b)
+    return a["convexity"] == b["convexity"] and 2 * shared > min(end_a - top_a, end_b - top_b)
+
+
+def _stored(film: Radiograph, vertebrae: Sequence[Vertebra], curves: Sequence[DrawnCurve]) -> list[dict[str, Any]]:
+    """From the top. A curve that was removed and drawn again keeps its id, and with it its links and closed alerts."""
+    unused = {curve["id"] for curves in film.measurements.values_list("curves", flat=True) for curve in curves}
+    removed = [old for old in (film.current.curves if film.current else []) if all(c.id != old["id"] for c in curves)]
+    stored: list[dict[str, Any]] = []
+    for drawn in curves:
+        curve = FilmCurve.stored(_computed(drawn, vertebrae), is_by_hand=bool(drawn.lines))
+        if twin := next((other for other in stored if _is_one_curve(curve, other)), None):
+            raise Refusal(
+                f"{twin['upper']}–{twin['lower']} and {drawn.upper}–{drawn.lower} measure the same curve. "
+                "Remove one, or choose other end vertebrae."
+            )
+        candidates = [drawn.id, *(old["id"] for old in removed if _is_one_curve(curve, old))]
+        curve["id"] = next((known for known in candidates if known in unused), curve["id"])
+        unused.discard(curve["id"])
+        stored.append(curve)
+    return sorted(stored, key=lambda curve: LEVELS.index(curve["upper"]))
 
 
 def correct(
@@ -86,11 +107,8 @@ def correct(
         raise Refusal("The vertebrae must be numbered from the top, each level once.")
     if any(v.corners[0][0] >= v.corners[1][0] or v.corners[2][0] >= v.corners[3][0] for v in vertebrae):
         raise Refusal("An endplate has no length, or its ends have changed places. Move one of them back.")
-    ids = {curve["id"] for curves in film.measurements.values_list("curves", flat=True) for curve in curves}
     try:
-        stored = sorted(
-            (_computed(curve, vertebrae, ids) for curve in curves), key=lambda curve: LEVELS.index(curve["upper"])
-        )
+        stored = _stored(film, vertebrae, curves)
     except GeometryError as error:
         raise Refusal(str(error)) from error
 

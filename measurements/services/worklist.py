@@ -42,6 +42,17 @@ def open_question(film: Radiograph, trend: Trend) -> str:
     )
 
 
+def link_question(film: Radiograph, trend: Trend) -> str:
+    """What a surgeon must say about a curve that may have grown unseen, if anything."""
+    angles = [point.curve.shown_deg for point in trend.evaluation.unlinked if point.film.id == str(film.pk)]
+    if not angles:
+        return ""
+    return (
+        f"Its {max(angles)}° curve is larger than any at the visit before, and matches none of them. "
+        "A surgeon should re-link it, or mark it as new."
+    )
+
+
 def _film_tasks(film: Radiograph, trend: Trend) -> Iterator[tuple[str, str]]:
     if film.is_voided or film.is_lateral or film.job:
         return
@@ -52,7 +63,7 @@ def _film_tasks(film: Radiograph, trend: Trend) -> Iterator[tuple[str, str]]:
         yield "Flagged", film.message
     elif film.review_status == "unreviewed":
         yield "Unreviewed", "Waiting for sign-off."
-    if question := open_question(film, trend):
+    if question := link_question(film, trend) or open_question(film, trend):
         yield "To confirm", question
 
 

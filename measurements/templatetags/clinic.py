@@ -8,6 +8,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from measurements.models import Radiograph
+from measurements.reports.summary import taken_text
 from measurements.spine.geometry import whole_degrees
 
 register = template.Library()
@@ -54,14 +55,7 @@ def state(film: Radiograph) -> str:
     return STATES.get(film.status) or film.review_status.replace("unreviewed", "measured, unreviewed").capitalize()
 
 
-@register.filter
-def taken(film: Radiograph) -> str:
-    brace = ", in brace" if film.in_brace else ""
-    return (
-        "Lateral view"
-        if film.is_lateral
-        else f"{film.counted_posture.capitalize()}{'' if film.posture else ' (unconfirmed)'}{brace}"
-    )
+register.filter("taken", taken_text)
 
 
 @register.filter

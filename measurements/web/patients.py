@@ -107,7 +107,7 @@ def merge_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
 
     lead = (
         "The duplicate's films, treatments and alerts move to this record, "
-        "and its number will lead here. Films can be moved back one by one."
+        "and its number will lead here. A merge cannot be undone."
     )
     return form_page(
         request,

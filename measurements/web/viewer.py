@@ -22,7 +22,7 @@ from measurements.progression.series import period_of
 from measurements.progression.wording import interval_text
 from measurements.reports.downloads import preview_response, thumbnail_response
 from measurements.services import review, status
-from measurements.services.worklist import open_question
+from measurements.services.worklist import link_question, open_question
 from measurements.services.writing import Conflict, Refusal
 from measurements.spine.curves import Vertebra, centreline
 from measurements.spine.levels import LEVELS
@@ -70,6 +70,7 @@ def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
         "rows": [row for track in trend.tracks for row in trend.rows(track) if row.film == shown],
         "siblings": [other for other in trend.films.values() if other.study_id == shown.study_id and other != shown],
         "question": open_question(shown, trend) if shown.curves else "",
+        "link_question": link_question(shown, trend),
         "can_edit": request.user.is_surgeon and not (shown.is_voided or shown.is_lateral),
         "stalled_since": shown.job and status.stalled_since(),
         "pulse": pulse,
@@ -96,10 +97,12 @@ def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     audit.viewed(request.user, f"radiographs {earlier.pk} and {later.pk}", trend.patient.pk)
     changes = []
     for track in trend.tracks:
-        angles = {row.film: row.point.curve.shown_deg for row in trend.rows(track)}
-        before, after = angles.get(earlier), angles.get(later)
-        if before is not None or after is not None:
-            changes.append((track.name(), before, after, None if before is None or after is None else after - before))
+        rows = {row.film: row for row in trend.rows(track)}
+        if named := rows.get(later) or rows.get(earlier):
+            before, after = (rows[film].point.curve if film in rows else None for film in (earlier, later))
+            changes.append(
+                (named.name, before, after, after.shown_deg - before.shown_deg if before and after else None)
+            )
     kinds = [
         (f.counted_posture, bool(f.in_brace), period_of(f.study.acquired_on, trend.evaluation.operations))
         for f in (earlier, later)

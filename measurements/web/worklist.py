@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.db.models import Count, Max, Q, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts import audit
@@ -84,7 +85,10 @@ def _alert_or_404(alert_id: UUID) -> Alert:
 def alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
     shown = _alert_or_404(alert_id)
     audit.viewed(request.user, f"alert {shown.pk}", shown.patient_id)
-    form = CloseAlertForm(initial={"revision": shown.revision})
+    # Closing sets the patient's one follow-up date, so a plan made for another curve is shown and kept.
+    planned_on = shown.patient.follow_up_on
+    is_ahead = planned_on and planned_on > timezone.localdate()
+    form = CloseAlertForm(initial={"revision": shown.revision, "next_visit_on": planned_on if is_ahead else None})
     return render(request, "worklist/alert.html", {"alert": shown, "patient": shown.patient, "form": form})
 
 
@@ -109,6 +113,9 @@ def close_alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
             messages.error(request, str(conflict))
             return redirect(shown)
         messages.success(request, f"The alert for {shown.patient.name} is closed.")
+        if shown.decision == Alert.Decision.MEASUREMENT_ERROR and shown.film:
+            messages.info(request, "This value stays in the trend until you correct it or void the film.")
+            return redirect(shown.film)
         return redirect("worklist")
 
     return form_page(

@@ -51,7 +51,7 @@ def test_a_staff_members_day(site, visit, tmp_path):
     with zipfile.ZipFile(folder / "disc.zip", "w") as disc:
         disc.writestr("DICOM/IM1", dicom(32))
         disc.writestr("DICOM/IM2", dicom(ViewPosition="LL"))
-        disc.writestr("DICOM/IM3", dicom(25, mrn="N-9", name="Nia <b>New"))
+        disc.writestr("DICOM/IM3", dicom(25, mrn="N-9", name="Nia <b>New", SeriesDescription="SPINE IN BRACE"))
         disc.writestr("DICOM/IM4", dicom(25)[:900_000])
         disc.writestr("autorun.inf", "[autorun]")
     (folder / "outside.dcm").write_bytes(dicom(40, name="Bo Berg", born=date(2009, 9, 9)))
@@ -69,10 +69,12 @@ def test_a_staff_members_day(site, visit, tmp_path):
     for name in ("outside.dcm", "DICOM/IM4"):
         page.get_by_role("group", name=name).get_by_role("button", name="Discard").click()
     expect(page.locator(".arrival")).to_have_count(4)
-    sam.fill(
-        {"Set the posture of all ticked films": "Standing", "Set the brace state of all ticked films": "Out of brace"},
-        "File the ticked films",
-    )
+    sam.fill({"Posture where not stated": "Sitting", "Brace where not stated": "Out of brace"})
+    sam.fill({"Posture where not stated": "Standing"})
+    for name, brace in (("DICOM/IM1", "false"), ("DICOM/IM3", "true")):
+        row = page.get_by_role("group", name=name)
+        assert [row.get_by_label(label).input_value() for label in ("Posture", "Brace")] == ["standing", brace]
+    sam.click("File the ticked films")
     sam.sees("Filed 3 films")
     sam.fill({"Record number": "N-9", "Date taken": days_ago(200)}, "File the ticked films")
     sam.sees("Filed 1 film for Nia")

@@ -214,3 +214,32 @@ def test_a_value_closed_as_no_true_change_hides_nothing():
     assert alerts(history[:3], closed=disowned) == [] and alerts(history, closed=disowned) == [
         ("watch", ["progression"])
     ]
+
+
+def imported(angle, side="right", region="thoracic"):
+    return curve(angle, side, (None, None), region)
+
+
+def test_a_small_upper_curve_does_not_hide_that_a_film_after_imported_ones_is_mirrored():
+    behind = film(10, curve(19, "right", ("T1", "T5")), curve(40, "left", ("T6", "T12")), side_confirmed=False)
+    history = [film(0, imported(22)), behind]
+    assert evaluated(history).mirrored_film_ids == {behind.id}
+    assert alerts(history) == [("high", ["boundary", "progression"])]
+
+
+def test_a_main_curve_high_in_the_thorax_is_the_imported_one():
+    later = film(10, curve(30, "left", ("T1", "T5")), curve(15, "right", ("T6", "T12")), side_confirmed=False)
+    assert evaluated([film(0, imported(30, "left")), later]).mirrored_film_ids == set()
+
+
+@pytest.mark.parametrize(("angle", "more", "asks"), [(45, {}, True), (31, {}, False), (45, {"is_new": True}, False)])
+def test_a_large_curve_with_no_past_is_put_to_a_person(angle, more, asks):
+    drifted = curve(angle, "left", (None, None), "lumbar", **more)
+    history = [film(0, imported(26, "left", "thoracolumbar")), film(6, drifted)]
+    assert [point.curve for point in evaluated(history).unlinked] == [drifted] * asks
+    assert evaluated(history, [3]).unlinked == []
+
+
+def test_a_rise_over_days_is_not_given_as_a_yearly_rate():
+    [alert] = evaluated([film(1, 15), film(1.6, 23)], [0]).alerts
+    assert alert_sentence(alert, Policy()).endswith("after surgery and in only 19 days.")

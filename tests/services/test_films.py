@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from measurements.models import Alert, Patient, Radiograph, Study, TrackedCurve
-from measurements.services import films, measuring, patients, review
+from measurements.services import alerts, films, measuring, patients, review
 from measurements.services.writing import Conflict, Refusal
 from measurements.trends import trend_of
 from tests.films import BORN, dataset, days_ago, dicom, encoded, phantom, saved
@@ -172,3 +172,37 @@ def test_a_store_that_is_down_costs_a_film_no_attempt_and_a_lost_file_no_value(c
     clinic.work()
     assert Radiograph.objects.get().major_angle_deg == film.major_angle_deg
     assert film.measurements.get(version=2).status == "unreadable"
+
+
+def test_patients_born_on_different_days_are_not_merged(clinic):
+    with pytest.raises(Refusal, match="different birth dates"):
+        patients.merge(clinic.register("B-2", "Ada Lovelace", days_ago(5000)), clinic.patient, clinic.staff)
+    assert Patient.objects.unmerged().count() == 2
+
+
+def by_hand(curve, turned_px=0):
+    (left, (x, y)), lower_line = curve.upper_line, curve.lower_line
+    return review.DrawnCurve(curve.upper, curve.lower, lines=[[left, [x, y + turned_px]], lower_line])
+
+
+def test_one_curve_cannot_be_signed_with_two_values(clinic):
+    film = clinic.measured()
+    [found] = film.curves
+    both = [review.DrawnCurve(found.upper, found.lower, found.id), by_hand(found)]
+    with pytest.raises(Refusal, match="measure the same curve"):
+        review.correct(film, 1, clinic.surgeon, film.current.spine, both)
+
+
+def test_a_curve_that_is_drawn_again_keeps_its_closed_alert_closed(clinic):
+    clinic.imported((190, 20))
+    film, alert = clinic.measured(37), Alert.objects.get()
+    alerts.close(alert, alert.revision, clinic.surgeon, "observe", days_ago(-90))
+    review.correct(film, 1, clinic.surgeon, film.current.spine, [by_hand(film.curves[0])])
+    assert film.curves[0].is_by_hand and clinic.alerts() == []
+
+
+@pytest.mark.parametrize(("turned_px", "tilts"), [(1, 17), (30, 0)])
+def test_vertebrae_count_unless_a_hand_measurement_contradicts_them(clinic, turned_px, tilts):
+    film = clinic.measured()
+    review.correct(film, 1, clinic.surgeon, film.current.spine, [by_hand(film.curves[0], turned_px)])
+    assert len(trend_of(clinic.patient).evaluation.films[0].tilts_deg) == tilts

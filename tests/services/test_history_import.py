@@ -159,3 +159,24 @@ def test_importing_again_undoes_no_correction(clinic):
         is_lateral=False,
     )
     assert run(CLEAN).known_rows == 5
+
+
+def test_changing_one_value_of_a_voided_film_brings_back_its_other_curves(clinic):
+    run(CLEAN)
+    films.void(Radiograph.objects.get(study__acquired_on="2023-02-01"), "Typing error", clinic.staff)
+    assert not run(CLEAN).rows
+    changed = CLEAN.replace(",22.5,", ",25.2,")
+    assert len(run(changed).rows) == 2 and not run(changed).rows
+    film = Radiograph.objects.get(study__acquired_on="2023-02-01", voided_at=None)
+    assert [curve.angle_deg for curve in film.curves] == [25.2, 15]
+
+
+def test_a_jump_under_another_regions_name_is_a_task_until_it_is_linked(clinic):
+    run(CLEAN + "0042,Zoë O'Brien,2011-03-04,F,2024-02-01,film,lumbar,left,45,standing,no")
+    film, patient = Radiograph.objects.get(study__acquired_on="2024-02-01"), Patient.objects.get(mrn="0042")
+    assert clinic.work_items(patient) == ["High", "To confirm"]
+    page = clinic.browser("surgeon").get(film.get_absolute_url()).text
+    assert "45° curve is larger" in page and "Re-link</a>" in page
+    first = Radiograph.objects.get(study__acquired_on="2023-02-01")
+    films.relink(film.tracked_curves.get(), first.tracked_curves.get(pk=first.curves[1].id), False, clinic.surgeon)
+    assert clinic.work_items(patient) == ["High", "High"]

@@ -133,6 +133,7 @@ def test_names_stay_text(clinic, name):
         assert "<script>alert" not in text and "<b>Sons" not in text and "A-1" in text
     [page] = PdfReader(io.BytesIO(client.get(f"{base}report/").getvalue())).pages
     assert name in page.extract_text() and "unreviewed" in page.extract_text() and len(page.images) == 1
+    assert "Standing (unconfirmed)" in page.extract_text()
     assert ",=1+1" not in client.get("/patients/cohort/").getvalue().decode()
 
 
@@ -259,3 +260,17 @@ def test_compare_from_a_film_takes_its_neighbour(clinic):
 def test_a_refused_film_is_audited_under_its_patient(clinic, client):
     client.get(f"{clinic.measured().get_absolute_url()}original/")
     assert AuditEvent.objects.get(kind="refusal").patient_id == clinic.patient.pk
+
+
+def test_closing_an_alert_offers_the_visit_that_is_planned(clinic):
+    patients.set_follow_up(clinic.imported((190, 22), (10, 30)), days_ago(-14), clinic.surgeon)
+    assert f'value="{days_ago(-14)}"' in clinic.browser("surgeon").get(Alert.objects.get().get_absolute_url()).text
+
+
+def test_each_film_shows_its_own_levels(clinic):
+    earlier, later, client = clinic.measured(30, 190), clinic.measured(30, 10), clinic.browser("surgeon")
+    for film, upper in ((earlier, "T6"), (later, "T4")):
+        review.correct(film, 1, clinic.surgeon, film.current.spine, [review.DrawnCurve(upper, "T12")])
+    assert "T6–T12: " in client.get(earlier.get_absolute_url()).text
+    compared = client.get(f"{clinic.patient.get_absolute_url()}compare/").text
+    assert "thoracic T4–T12</td>" in compared and "T6–T12</small>" in compared

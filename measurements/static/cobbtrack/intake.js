@@ -101,10 +101,16 @@ document.addEventListener("drop", async (event) => {
   enqueue(files);
 });
 
+const setForAll = new WeakSet();
 waiting.addEventListener("change", ({ target }) => {
   if (target.matches("[data-overrules]")) target.closest(".arrival").querySelector("[name$=-include]").checked = target.checked;
+  setForAll.delete(target);
   if (!target.dataset.sets || !target.value) return;
-  for (const field of arrivals.querySelectorAll(`.arrival:has([name$=-include]:checked) [name$=-${target.dataset.sets}]`)) field.value = target.value;
+  for (const field of arrivals.querySelectorAll(`.arrival:has([name$=-include]:checked) [name$=-${target.dataset.sets}]`)) {
+    if (field.selectedIndex > 0 && !setForAll.has(field)) continue; // the header or a person has said
+    field.value = target.value;
+    setForAll.add(field);
+  }
 });
 waiting.addEventListener("click", async ({ target }) => {
   if (!target.dataset.discard || !confirm("Delete this file? It has not been filed.")) return;
