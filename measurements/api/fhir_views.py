@@ -9,7 +9,8 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.core import signing
+from django.db.models import F, Q, QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 from rest_framework.exceptions import NotFound, ValidationError
@@ -26,7 +27,7 @@ from measurements.api.base import OneFormat
 from measurements.api.fhir_search import SERVED, Served
 
 PAGE_SIZE, LARGEST_PAGE = 50, 500
-RESULT_PARAMETERS = ("_count", "_offset", "_sort", "_format", "_pretty")
+RESULT_PARAMETERS = ("_count", "_after", "_sort", "_format", "_pretty")
 
 
 class FhirRenderer(JSONRenderer):
@@ -115,10 +116,23 @@ def _matching(served: Served, query: QueryDict) -> QuerySet:
                 rows = rows.filter(reduce(or_, map(parameters[name].match, choices)))
             except (ValueError, OverflowError):
                 raise ValidationError({name: "The value cannot be read."}) from None
-    orders = {"": [], "date": [served.date_field], "-date": [f"-{served.date_field}"]}
-    if (sort := str(query.get("_sort", ""))) not in orders:
+    return rows
+
+
+def _remaining(rows: QuerySet, served: Served, query: QueryDict) -> QuerySet:
+    """In order, past the last page's last row. An offset would skip one when an earlier row stops matching."""
+    if (sort := str(query.get("_sort", ""))) not in ("", "date", "-date"):
         raise ValidationError({"_sort": "Use date or -date."})
-    return rows.order_by(*orders[sort], "created_at", "pk")
+    is_descending = sort == "-date"
+    rows = rows.annotate(place=F(served.date_field if sort else "created_at"))
+    rows = rows.order_by("-place" if is_descending else "place", "pk")
+    if "_after" not in query:
+        return rows
+    try:
+        place, pk = signing.loads(str(query["_after"]), salt=f"{served.date_field} {sort}")
+    except signing.BadSignature:
+        raise ValidationError({"_after": "Follow the Bundle's next link as it is."}) from None
+    return rows.filter((Q(place__lt=place) if is_descending else Q(place__gt=place)) | Q(place=place, pk__gt=pk))
 
 
 def _number(query: QueryDict, name: str, default: int) -> int:
@@ -132,17 +146,15 @@ class Search(FhirView):
         return self.bundle(kind, request.query_params.copy())
 
     def bundle(self, kind: str, query: QueryDict) -> Response:
-        rows, base = _matching(self.served(kind), query), f"{settings.SITE_URL}/fhir/{kind}"
-        count, offset, total = (
-            min(LARGEST_PAGE, _number(query, "_count", PAGE_SIZE)),
-            _number(query, "_offset", 0),
-            rows.count(),
-        )
+        served, base = self.served(kind), f"{settings.SITE_URL}/fhir/{kind}"
+        rows, count = _matching(served, query), min(LARGEST_PAGE, _number(query, "_count", PAGE_SIZE))
+        page = list(_remaining(rows, served, query)[: count + 1])
         links = [{"relation": "self", "url": f"{base}?{query.urlencode()}"}]
-        if count and offset + count < total:
-            query["_offset"] = str(offset + count)
+        if 0 < count < len(page):
+            last, salt = page[count - 1], f"{served.date_field} {query.get('_sort', '')}"
+            query["_after"] = signing.dumps([str(last.place), str(last.pk)], salt=salt)
             links.append({"relation": "next", "url": f"{base}?{query.urlencode()}"})
-        resources = self.rendered(kind, list(rows[offset : offset + count]))
+        resources = self.rendered(kind, page[:count])
         entries = [
             {"fullUrl": f"{base}/{resource['id']}", "resource": resource, "search": {"mode": "match"}}
             for resource in resources
@@ -151,7 +163,7 @@ class Search(FhirView):
             {
                 "resourceType": "Bundle",
                 "type": "searchset",
-                "total": total,
+                "total": rows.count(),
                 "link": links,
                 **({"entry": entries} if entries else {}),
             }

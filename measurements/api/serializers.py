@@ -128,7 +128,7 @@ class MeasurementSerializer(s.ModelSerializer):
     study = s.UUIDField(source="radiograph.study_id")
     acquired_on = s.DateField(source="radiograph.study.acquired_on")
     is_current = s.SerializerMethodField(help_text="Whether this is the version of its film that counts.")
-    is_voided = s.BooleanField(source="radiograph.is_voided")
+    is_voided = s.BooleanField(help_text="Whether its film is voided, or is a lateral view.")
     major_angle = s.FloatField(source="major_angle_deg", allow_null=True)
     curves = s.SerializerMethodField()
     vertebrae = VertebraSerializer(many=True)

@@ -20,6 +20,7 @@ from measurements.models import Alert, Measurement, Patient, Radiograph, Study, 
 from measurements.reports.downloads import original_response, overlay_response, pdf_response, preview_response
 from measurements.reports.summary import note_sentence
 from measurements.services import filing, patients, treatments
+from measurements.services.writing import Conflict
 from measurements.trends import trend_of
 
 
@@ -51,6 +52,8 @@ class Patients(Resource):
 
     def partial_update(self, request: Request, pk: str) -> Response:
         patient = self.get_object()
+        if patient.merged_into_id:
+            raise Conflict(f"This record was merged into patient {patient.merged_into_id}. Change that one.")
         patients.amend(patient, token_of(request), **_valid(self.get_serializer(patient, request.data, partial=True)))
         return Response(self.get_serializer(patient).data)
 
@@ -92,6 +95,7 @@ class Studies(Resource):
         with filing.storing(file) as original:
 
             def make() -> tuple[Study, bool]:
+                filing.refuse_a_voided_copy(original, patient.surviving)
                 film, is_new = filing.file_film(original, patient, filing.Circumstances(**given), token_of(request))
                 return film.study, is_new
 
@@ -136,7 +140,7 @@ class Measurements(Resource):
     def structured_report(self, request: Request, pk: str) -> FileResponse:
         """A TID 1500 report. There is one for each measurement with curves of a DICOM film that is not voided."""
         measurement = self.get_object()
-        if measurement.radiograph.file_format != "DICOM" or measurement.radiograph.is_voided or not measurement.curves:
+        if measurement.radiograph.file_format != "DICOM" or measurement.is_voided or not measurement.curves:
             raise Http404
         file = io.BytesIO()
         structured_report(measurement).save_as(file, enforce_file_format=True)

@@ -7,6 +7,7 @@ from django.conf import settings
 from measurements.exchange.structured_report import COBB_ANGLE, REGIONS, SCOLIOSIS_XRAY
 from measurements.models import Alert, Patient, Radiograph, Study, TrackedCurve, Treatment
 from measurements.models.base import Record
+from measurements.reports.summary import taken_text
 
 Resource = dict[str, Any]
 SNOMED, LOINC, UCUM = "http://snomed.info/sct", "http://loinc.org", "http://unitsofmeasure.org"
@@ -109,7 +110,11 @@ def diagnostic_report(study: Study) -> Resource:
         status = next((name for name in ("preliminary", "registered", "amended") if name in statuses), "final").replace(
             "registered", "partial"
         )
-    findings = [f"{curve.name} {curve.shown_deg}°." for film in frontal for curve in film.curves]
+    findings = [
+        f"{taken_text(film)}: {'; '.join(f'{curve.name} {curve.shown_deg}°' for curve in film.curves)}."
+        for film in frontal
+        if film.curves
+    ]
     return _resource(
         "DiagnosticReport",
         study,

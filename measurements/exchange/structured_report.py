@@ -17,6 +17,7 @@ from measurements.imaging.header import Header
 from measurements.models import Measurement, Radiograph
 from measurements.models.films import FilmCurve
 from measurements.reports.pictures import annotated
+from measurements.reports.summary import taken_text
 
 COBB_ANGLE = codes.SCT.CobbAngle
 SCOLIOSIS_XRAY = Code("24930-0", "LN", "XR Spine Views for scoliosis")
@@ -79,9 +80,9 @@ def _placed(instance: Dataset, header: Header, film: Radiograph) -> Dataset:
 
 
 def _instance(measurement: Measurement, kind: str, series_number: int) -> dict[str, Any]:
-    """A retry sends the same instance; a sign-off or a change of side makes a new one."""
+    """A retry sends the same instance; a sign-off or a change to the film makes a new one."""
     film = measurement.radiograph
-    state = f"{kind} {measurement.reviewed_at} {film.facing} {film.study.patient_id}"
+    state = " ".join(map(str, [kind, *film.reported_facts]))
     return {
         "series_instance_uid": _uid(film.pk, kind),
         "series_number": series_number,
@@ -118,7 +119,7 @@ def _curve_group(
     if curve.side:
         facts.append((Code("CONVEXITY", LOCAL_SCHEME, "Side of convexity"), getattr(codes.SCT, curve.side.title())))
     tracked = measurement.radiograph.tracked_curves.filter(pk=curve.id).first()
-    return hd.sr.MeasurementsAndQualitativeEvaluations(
+    group = hd.sr.MeasurementsAndQualitativeEvaluations(
         hd.sr.TrackingIdentifier(
             _uid((tracked and tracked.tracking_id) or uuid.UUID(curve.id)), curve.name.replace("–", "-")
         ),
@@ -126,6 +127,11 @@ def _curve_group(
         measurements=[angle],
         qualitative_evaluations=[hd.sr.QualitativeEvaluation(name, value) for name, value in facts],
     )
+    comment = f"{taken_text(measurement.radiograph)}."
+    if measurement.status == Measurement.Status.NEEDS_REVIEW:
+        comment += f" Flagged for review. {measurement.message}"
+    group[0].ContentSequence.append(hd.sr.TextContentItem(codes.DCM.Comment, comment, "CONTAINS"))
+    return group
 
 
 def structured_report(measurement: Measurement) -> Dataset:
@@ -157,6 +163,8 @@ def structured_report(measurement: Measurement) -> Dataset:
         **signed,
         **_instance(measurement, "report", 9001),
     )
+    if measurement.reviewed_at:  # highdicom writes the present time
+        document.VerifyingObserverSequence[0].VerificationDateTime = f"{measurement.reviewed_at:%Y%m%d%H%M%S%z}"
     return _placed(document, header, measurement.radiograph)
 
 

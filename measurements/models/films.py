@@ -124,6 +124,12 @@ class Radiograph(Record):
         return max((curve.angle_deg for curve in self.curves), default=None)
 
     @property
+    def reported_facts(self) -> tuple[object, ...]:
+        """All that can change in a report on this film."""
+        signed_at = self.current and self.current.reviewed_at
+        return (self.study.patient_id, self.study.acquired_on, self.facing, self.posture, self.in_brace, signed_at)
+
+    @property
     def review_status(self) -> str:
         if self.is_voided:
             return "voided"
@@ -201,6 +207,11 @@ class Measurement(Record):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["radiograph", "version"], name="one_measurement_per_version")]
+
+    @property
+    def is_voided(self) -> bool:
+        """Also where its film turned out to be a lateral view."""
+        return self.radiograph.is_voided or self.radiograph.is_lateral
 
     @property
     def spine(self) -> list[Vertebra]:

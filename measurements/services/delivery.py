@@ -77,8 +77,8 @@ def _send(delivery: Delivery) -> str:
         return webhooks.post(delivery.webhook.url, delivery.webhook.secret, f"msg_{delivery.pk.hex}", delivery.payload)
     if delivery.channel == Delivery.Channel.EMAIL:
         return _email(delivery)
-    measurement = Measurement.objects.filter(pk=delivery.payload["measurement"], radiograph__voided_at=None).first()
-    if measurement is None or measurement.radiograph.current != measurement:
+    measurement = Measurement.objects.filter(pk=delivery.payload["measurement"]).first()
+    if measurement is None or measurement.radiograph.current != measurement or not measurement.radiograph.curves:
         return "not sent: the value has since been voided or replaced"
     return pacs.send_report(measurement, delivery.destination)
 

@@ -78,6 +78,13 @@ def copies_of(original: Original, voided: bool = False) -> QuerySet[Radiograph]:
     return Radiograph.objects.filter(same, voided_at__isnull=not voided).select_related("study__patient")
 
 
+def refuse_a_voided_copy(original: Original, patient: Patient) -> None:
+    """So that a program that sends a film again does not undo a person's decision."""
+    live, voided = (copies_of(original, voided).filter(study__patient=patient).first() for voided in (False, True))
+    if voided and not live:
+        raise Conflict("This film was filed for this patient before, and voided. Staff can restore it.", "file")
+
+
 def study_for(patient: Patient, acquired_on: date, dicom_uid: str, with_the_days_others: bool) -> Study:
     known = patient.studies.filter(acquired_on=acquired_on, dicom_uid=dicom_uid).exclude(radiographs__original="")
     study = known.first() if dicom_uid or with_the_days_others else None

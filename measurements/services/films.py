@@ -12,7 +12,7 @@ from cobbtrack.accounts.audit import Actor
 from measurements.models import Patient, Radiograph, Study, TrackedCurve
 from measurements.progression.series import period_of
 from measurements.progression.wording import day_text
-from measurements.services import filing, patients
+from measurements.services import events, filing, patients
 from measurements.services.evaluating import reevaluate
 from measurements.services.versions import touch
 from measurements.services.writing import Conflict, Refusal, check_day, writing
@@ -25,8 +25,10 @@ def changing(film: Radiograph, actor: Actor, deed: str, detail: str = "") -> Ite
     with writing():
         film.refresh_from_db()
         film.study = Study.objects.get(pk=film.study_id)
-        before, day = film.study.patient_id, film.study.acquired_on
+        before, day, reported = film.study.patient_id, film.study.acquired_on, film.reported_facts
         yield
+        if film.curves and film.current and film.current.reviewed_at and film.reported_facts != reported:
+            events.report_to_pacs(film.current)
         concerned = {before, film.study.patient_id}
         audit.changed(actor, f"radiograph {film.pk} {deed}", *concerned)
         for patient_id in concerned:

@@ -142,6 +142,9 @@ def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
                 errors[row.number] = (
                     f"this curve was imported before as {min(replaced):g}°. To replace it, void its film first."
                 )
+            elsewhere = [(*place[:5], side) for side in ("left", "right", None) if side != row.curve.side]
+            if not is_known and any(row.curve.angle_deg in in_force[at] - in_file[at] for at in elsewhere):
+                errors[row.number] = "this curve was imported before with another side. Void its film first."
         if is_known:
             plan.known_rows += 1
         else:

@@ -120,6 +120,7 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor) -> None:
     for alert in duplicate.alerts.filter(tracking_id=duplicate.pk, ended_at=None):
         alert.amend(state=Alert.State.WITHDRAWN, ended_at=now, withdrawn_because=cause)
         events.alert_event("withdrawn", alert)
+    moved_alerts = list(duplicate.alerts.filter(ended_at=None).values_list("pk", flat=True))
     for rows in (duplicate.studies, duplicate.treatments, duplicate.growth, duplicate.alerts):
         rows.update(patient=kept, updated_at=now)
     duplicate.arrivals.update(patient=kept)
@@ -127,6 +128,8 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor) -> None:
     duplicate.duplicates.update(merged_into=kept, updated_at=now)
     duplicate.amend(merged_into=kept, follow_up_on=None)
     kept.amend(surgeon=kept.surgeon or duplicate.surgeon)
+    for alert in Alert.objects.filter(pk__in=moved_alerts):
+        events.alert_event("updated", alert)
     for film in films:
         touch(film, "amended", is_amended=True)
     audit.changed(actor, f"merged patient {duplicate.pk} into {kept.pk}", duplicate.pk, kept.pk)

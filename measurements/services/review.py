@@ -10,7 +10,7 @@ from django.utils import timezone
 from cobbtrack.accounts.models import User
 from measurements.models import Measurement, Radiograph
 from measurements.models.films import FilmCurve
-from measurements.services import events, versions
+from measurements.services import versions
 from measurements.services.films import changing
 from measurements.services.writing import Conflict, Refusal
 from measurements.spine.curves import Curve, Vertebra, curve_between, curve_from_lines
@@ -41,11 +41,6 @@ def _as_seen(film: Radiograph, version: int) -> Measurement:
     return current
 
 
-def _signed(film: Radiograph, measurement: Measurement) -> None:
-    versions.touch(film, "reviewed")
-    events.report_to_pacs(measurement)
-
-
 def accept(film: Radiograph, version: int, surgeon: User) -> None:
     with changing(film, surgeon, "was signed off"):
         current = _as_seen(film, version)
@@ -53,7 +48,7 @@ def accept(film: Radiograph, version: int, surgeon: User) -> None:
             raise Refusal("There is no value to accept. Measure by hand, or void the film.")
         if not current.reviewed_at:
             current.amend(status=Measurement.Status.MEASURED, reviewed_by=surgeon, reviewed_at=timezone.now())
-            _signed(film, current)
+            versions.touch(film, "reviewed")
 
 
 def _computed(drawn: DrawnCurve, vertebrae: Sequence[Vertebra]) -> Curve:
@@ -135,5 +130,5 @@ def correct(
             **{name: getattr(basis, name) for name in Measurement.PICTURE_FIELDS},
         )
         versions.make_current(film, measurement)
-        _signed(film, measurement)
+        versions.touch(film, "reviewed")
     return measurement

@@ -3,8 +3,10 @@ import os
 import subprocess
 
 import pytest
+from django.utils import timezone
 from fhir.resources.R4B import get_fhir_model_class
 
+from measurements.models import Alert
 from measurements.services import films, patients, review
 from tests import needs
 from tests.films import days_ago, dicom
@@ -109,3 +111,20 @@ def test_search(clinic):
 def test_errors_are_operation_outcomes(clinic, path, status):
     response = clinic.api().get(f"/fhir/{path}")
     assert (response.status_code, response.json()["resourceType"]) == (status, "OperationOutcome")
+
+
+@pytest.mark.parametrize("sort", ["", "&_sort=date", "&_sort=-date"])
+def test_paging_skips_nothing_when_a_row_stops_matching(clinic, sort):
+    for number in range(4):
+        clinic.imported((190, 22), (10, 30), mrn=f"P-{number}")
+    api = clinic.api()
+    for query in ("Flag?status=active", "Observation?code=285285000"):
+        url, seen = f"/fhir/{query}&_count=1{sort}", []
+        total = api.get(url).json()["total"]
+        while url:
+            bundle = api.get(url).json()
+            seen += [entry["resource"]["id"] for entry in bundle["entry"]]
+            Alert.objects.filter(pk=seen[-1]).update(ended_at=timezone.now())
+            url = next((link["url"] for link in bundle["link"] if link["relation"] == "next"), None)
+        assert len(set(seen)) == len(seen) == total > 3
+    assert api.get("/fhir/Flag?_after=1").status_code == 400

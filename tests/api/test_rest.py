@@ -8,7 +8,7 @@ from django.utils import timezone
 from PIL import Image
 
 from cobbtrack.accounts.models import ApiToken, AuditEvent
-from measurements.models import Patient, Study, Treatment
+from measurements.models import Delivery, Patient, Study, Treatment, Webhook
 from measurements.services import films, patients, review
 from tests.films import days_ago, dicom, png
 
@@ -200,3 +200,18 @@ def test_the_ends_of_time_and_a_cut_off_cursor(clinic, settings):
     assert len(api.get("/api/v1/patients/?updated_since=0001-01-01T00:00:00").json()["results"]) == 1
     assert api.get("/fhir/Patient?_lastUpdated=ge0001-01-01&birthdate=le9999-12-31").json()["total"] == 1
     assert api.get("/api/v1/patients/?cursor=cD0yMDI2LTEy").status_code == 400
+
+
+def test_sending_a_voided_film_again_does_not_bring_it_back(clinic):
+    films.void(clinic.file(data := dicom()), "Another child", clinic.staff)
+    response = clinic.api().post("/api/v1/studies/", {"patient": clinic.patient.pk, "file": io.BytesIO(data)})
+    assert response.status_code == 409 and "voided" in response.json()["message"]
+
+
+def test_a_merge_is_announced_and_the_old_record_takes_no_change(clinic):
+    duplicate = clinic.imported((190, 22), (10, 30), mrn="B-2")
+    Webhook.objects.create(url="http://127.0.0.1:1/", secret="whsec_")
+    patients.merge(duplicate, clinic.patient, clinic.staff)
+    assert Delivery.objects.get(event="alert.updated").payload["data"]["patient"] == str(clinic.patient.pk)
+    response = clinic.api().patch(f"/api/v1/patients/{duplicate.pk}/", {"name": "Ada King"}, "application/json")
+    assert response.status_code == 409 and str(clinic.patient.pk) in response.json()["message"]

@@ -1,5 +1,6 @@
 import io
 import subprocess
+from datetime import UTC, datetime
 
 import highdicom as hd
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from measurements.exchange.structured_report import annotated_capture
 from measurements.imaging.errors import NotAnImage
 from measurements.imaging.film import read_header
+from measurements.models import Delivery
 from measurements.services import films, review
 from measurements.spine.geometry import line_tilt_deg
 from tests import needs
@@ -66,3 +68,44 @@ def test_a_moved_film_is_reported_under_its_new_patient(clinic):
 
 def test_only_dicom_films_have_a_report(clinic):
     assert report(clinic, clinic.measured(data=png())).status_code == 404
+
+
+def restate(clinic, film, **changes):
+    stated = {name: getattr(film, name) for name in ("posture", "in_brace", "facing", "is_lateral")}
+    films.amend(film, clinic.staff, acquired_on=film.study.acquired_on, **stated | changes)
+
+
+def test_the_pacs_is_owed_each_change_to_a_signed_film_once(clinic, settings):
+    settings.PACS = "ARCHIVE@127.0.0.1:1"
+    film, owed, instances = clinic.measured(), Delivery.objects.filter(channel="pacs"), set()
+    restate(clinic, film, posture="standing")
+    assert not owed.exists()
+    for count, change in (
+        (1, lambda: review.accept(film, 1, clinic.surgeon)),
+        (1, lambda: restate(clinic, film)),
+        (2, lambda: restate(clinic, film, facing="behind")),
+        (3, lambda: restate(clinic, film, in_brace=True)),
+        (4, lambda: films.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)),
+        (5, lambda: clinic.correct(film, 40)),
+    ):
+        change()
+        instances.add(hd.sr.srread(io.BytesIO(report(clinic, film).getvalue())).SOPInstanceUID)
+        assert owed.count() == len(instances) == count
+
+
+def test_a_report_says_how_the_film_was_taken_and_when_it_was_signed(clinic):
+    film = clinic.measured(posture="bending", in_brace=True)
+    film.current.amend(status="needs_review", message="Partial spine.")
+    assert b"Bending, in brace. Flagged for review. Partial spine." in report(clinic, film).getvalue()
+    conclusion = clinic.api().get(f"/fhir/DiagnosticReport/{film.study_id}").json()["conclusion"]
+    assert conclusion.startswith("Bending, in brace: Right thoracic")
+    film.current.amend(reviewed_by=clinic.surgeon, reviewed_at=datetime(2025, 3, 4, 10, 30, tzinfo=UTC))
+    [observer] = hd.sr.srread(io.BytesIO(report(clinic, film).getvalue())).VerifyingObserverSequence
+    assert observer.VerificationDateTime == "20250304103000+0000"
+
+
+def test_a_film_that_turns_out_to_be_lateral_gives_no_angle(clinic):
+    film = clinic.measured()
+    restate(clinic, film, is_lateral=True)
+    assert report(clinic, film).status_code == 404
+    assert clinic.api().get(f"/api/v1/measurements/{film.current_id}/").json()["is_voided"]

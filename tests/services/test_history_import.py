@@ -180,3 +180,8 @@ def test_a_jump_under_another_regions_name_is_a_task_until_it_is_linked(clinic):
     first = Radiograph.objects.get(study__acquired_on="2023-02-01")
     films.relink(film.tracked_curves.get(), first.tracked_curves.get(pk=first.curves[1].id), False, clinic.surgeon)
     assert clinic.work_items(patient) == ["High", "High"]
+
+
+def test_a_changed_side_is_no_second_curve(clinic):
+    run(CLEAN)
+    assert "with another side" in run(CLEAN.replace("right,32", "left,32")).errors[0]
