@@ -5,7 +5,7 @@ import numpy as np
 from measurements.spine.geometry import Floats, vertebra_tilts_deg
 
 BREAK_EVEN_SCORE = 0.22
-COURSE_SHARE = 0.1  # makes the bias on validation films zero
+COURSE_SHARE = 0.1  # chosen on validation films
 
 
 def best_chain(corners: Floats, scores: Floats) -> list[int]:
