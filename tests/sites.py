@@ -34,10 +34,11 @@ def is_listening(port):
 
 
 def eventually(check, within_s=120):
-    deadline = time.monotonic() + within_s
+    deadline, pause_s = time.monotonic() + within_s, 0.1
     while not (result := check()):
         assert time.monotonic() < deadline, f"not within {within_s} s"
-        time.sleep(0.1)
+        time.sleep(pause_s)
+        pause_s = min(0.7, pause_s * 1.3)  # asking takes the processor from the site that is awaited
     return result
 
 
