@@ -9,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 from cobbtrack.accounts.models import ApiToken, User
 from measurements.models import Alert, Patient
 from measurements.services import evaluating, filing, history_import, measuring, patients, review
+from measurements.services.films import amend as amend_film
 from tests import films
 from tests.sites import Site
 
@@ -63,6 +64,11 @@ class Clinic:
         lines = [[[300, 500], [400, 500 + rise]], [[300, 1000], [400, 1000 - rise]]]
         curve = review.DrawnCurve("T5", "T12", film.curves[0].id if film.curves else None, lines=lines)
         return review.correct(film, film.current.version, self.surgeon, [], [curve])
+
+    def restate(self, film, **changes):
+        """Edit some of the film's details."""
+        stated = {name: getattr(film, name) for name in ("posture", "in_brace", "facing", "is_lateral")}
+        amend_film(film, self.staff, **{"acquired_on": film.study.acquired_on, **stated, **changes})
 
     def imported(self, *rows, **who):
         plan = history_import.import_history(films.history_csv(*rows, **who), None, self.staff)

@@ -119,6 +119,11 @@ def _matching(served: Served, query: QueryDict) -> QuerySet:
     return rows
 
 
+def _cursor_salt(served: Served, query: QueryDict) -> str:
+    """A place in one order means nothing in another."""
+    return f"{served.date_field} {query.get('_sort', '')}"
+
+
 def _remaining(rows: QuerySet, served: Served, query: QueryDict) -> QuerySet:
     """In order, past the last page's last row. An offset would skip one when an earlier row stops matching."""
     if (sort := str(query.get("_sort", ""))) not in ("", "date", "-date"):
@@ -129,7 +134,7 @@ def _remaining(rows: QuerySet, served: Served, query: QueryDict) -> QuerySet:
     if "_after" not in query:
         return rows
     try:
-        place, pk = signing.loads(str(query["_after"]), salt=f"{served.date_field} {sort}")
+        place, pk = signing.loads(str(query["_after"]), salt=_cursor_salt(served, query))
     except signing.BadSignature:
         raise ValidationError({"_after": "Follow the Bundle's next link as it is."}) from None
     return rows.filter((Q(place__lt=place) if is_descending else Q(place__gt=place)) | Q(place=place, pk__gt=pk))
@@ -151,8 +156,8 @@ class Search(FhirView):
         page = list(_remaining(rows, served, query)[: count + 1])
         links = [{"relation": "self", "url": f"{base}?{query.urlencode()}"}]
         if 0 < count < len(page):
-            last, salt = page[count - 1], f"{served.date_field} {query.get('_sort', '')}"
-            query["_after"] = signing.dumps([str(last.place), str(last.pk)], salt=salt)
+            last = page[count - 1]
+            query["_after"] = signing.dumps([str(last.place), str(last.pk)], salt=_cursor_salt(served, query))
             links.append({"relation": "next", "url": f"{base}?{query.urlencode()}"})
         resources = self.rendered(kind, page[:count])
         entries = [

@@ -91,7 +91,7 @@ def observation(tracked: TrackedCurve) -> Resource:
         issued=film.current.created_at.isoformat(),
         performer=[film.current.reviewed_by and {"display": str(film.current.reviewed_by)}],
         valueQuantity={"value": curve.angle_deg, "unit": "degree", "system": UCUM, "code": "deg"},
-        note=[film.current.status == "needs_review" and {"text": f"Flagged for review. {film.current.message}"}],
+        note=[film.current.flag_note and {"text": film.current.flag_note}],
         bodySite={**_concept(SNOMED, region.value), "text": curve.name},
         component=[
             value and {"code": _concept(f"{LOCAL}:component", name), "valueString": value}

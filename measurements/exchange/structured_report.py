@@ -127,9 +127,7 @@ def _curve_group(
         measurements=[angle],
         qualitative_evaluations=[hd.sr.QualitativeEvaluation(name, value) for name, value in facts],
     )
-    comment = f"{taken_text(measurement.radiograph)}."
-    if measurement.status == Measurement.Status.NEEDS_REVIEW:
-        comment += f" Flagged for review. {measurement.message}"
+    comment = f"{taken_text(measurement.radiograph)}. {measurement.flag_note}".strip()
     group[0].ContentSequence.append(hd.sr.TextContentItem(codes.DCM.Comment, comment, "CONTAINS"))
     return group
 

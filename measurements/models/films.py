@@ -214,6 +214,11 @@ class Measurement(Record):
         return self.radiograph.is_voided or self.radiograph.is_lateral
 
     @property
+    def flag_note(self) -> str:
+        """What must go out with a doubted angle."""
+        return f"Flagged for review. {self.message}" if self.status == self.Status.NEEDS_REVIEW else ""
+
+    @property
     def spine(self) -> list[Vertebra]:
         return [Vertebra(**vertebra) for vertebra in self.vertebrae]
 

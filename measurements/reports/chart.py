@@ -72,15 +72,15 @@ def _hover(row: TrendRow) -> str:
     return f"{row.name}: {row.point.curve.shown_deg}°<br>{day_text(film.day)}<br>{', '.join(filter(None, notes))}"
 
 
-def _label_position(row: TrendRow, trend: Trend) -> str:
+def _label_position(row: TrendRow, trend: Trend, top: int) -> str:
     """Above its point or below it, where no other curve's point is in the way."""
-    day, angle, room = row.point.film.day, row.point.curve.shown_deg, 1.8 * LABEL_HEIGHT * top_deg(trend)
+    day, angle, room = row.point.film.day, row.point.curve.shown_deg, 1.8 * LABEL_HEIGHT * top
     others = (point for track in trend.evaluation.tracks for point in track.points if point.film.day == day)
     near = [point.curve.shown_deg for point in others if abs(point.curve.shown_deg - angle) < room]
     return "top center" if angle == max(near) else "bottom center" if angle == min(near) else "middle right"
 
 
-def _track_traces(track: Track, trend: Trend, number: int, end: date) -> Iterator[Part]:
+def _track_traces(track: Track, trend: Trend, number: int, end: date, top: int) -> Iterator[Part]:
     colour, rows = LINE_COLOURS[number % len(LINE_COLOURS)], trend.rows(track)
     shared = {"type": "scatter", "legendgroup": str(number), "showlegend": False, "hoverinfo": "skip"}
     yield {
@@ -118,7 +118,7 @@ def _track_traces(track: Track, trend: Trend, number: int, end: date) -> Iterato
         "x": [row.point.film.day for row in rows],
         "y": [row.point.curve.shown_deg for row in rows],
         "text": [f"{row.point.curve.shown_deg}°" for row in rows],
-        "textposition": [_label_position(row, trend) for row in rows] if is_labelled else None,
+        "textposition": [_label_position(row, trend, top) for row in rows] if is_labelled else None,
         "textfont": {"color": colour, "size": 12},
         "hovertext": [_hover(row) for row in rows],
         "hoverinfo": "text",
@@ -228,7 +228,9 @@ def trend_figure(trend: Trend) -> Part:
             )
     return {
         "data": [
-            trace for number, track in enumerate(trend.tracks) for trace in _track_traces(track, trend, number, end)
+            trace
+            for number, track in enumerate(trend.tracks)
+            for trace in _track_traces(track, trend, number, end, top)
         ],
         "layout": {
             "shapes": shapes,

@@ -71,7 +71,8 @@ def _chart(trend: Trend) -> Drawing:
     for day in sorted({film.day for film in trend.evaluation.films}, reverse=True):
         drawing.add(Line(x(day), base, x(day), base - 3, strokeColor=grey, strokeWidth=0.5))
         if labelled_at - x(day) > DATE_WIDTH:
-            label(labelled_at := x(day), 2, day_text(day), "middle")
+            labelled_at = x(day)
+            label(labelled_at, 2, day_text(day), "middle")
     for treatment in trend.treatments:
         at = x(treatment.started_on)
         if treatment.kind == Treatment.Kind.OPERATION:

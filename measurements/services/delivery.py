@@ -78,7 +78,7 @@ def _send(delivery: Delivery) -> str:
     if delivery.channel == Delivery.Channel.EMAIL:
         return _email(delivery)
     measurement = Measurement.objects.filter(pk=delivery.payload["measurement"]).first()
-    if measurement is None or measurement.radiograph.current != measurement or not measurement.radiograph.curves:
+    if measurement is None or measurement.radiograph.current != measurement or measurement.is_voided:
         return "not sent: the value has since been voided or replaced"
     return pacs.send_report(measurement, delivery.destination)
 

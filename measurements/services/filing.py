@@ -80,8 +80,8 @@ def copies_of(original: Original, voided: bool = False) -> QuerySet[Radiograph]:
 
 def refuse_a_voided_copy(original: Original, patient: Patient) -> None:
     """So that a program that sends a film again does not undo a person's decision."""
-    live, voided = (copies_of(original, voided).filter(study__patient=patient).first() for voided in (False, True))
-    if voided and not live:
+    live, voided = (copies_of(original, voided).filter(study__patient=patient) for voided in (False, True))
+    if voided.exists() and not live.exists():
         raise Conflict("This film was filed for this patient before, and voided. Staff can restore it.", "file")
 
 

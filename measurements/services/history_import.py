@@ -21,6 +21,7 @@ from measurements.spine.levels import opposite
 
 BATCH = 500
 Place = tuple[uuid.UUID, date, str, bool, str, str | None]  # patient, day, posture, brace, region, side
+RowKey = tuple[uuid.UUID, str]  # of an ImportedRow
 
 
 @dataclass
@@ -99,10 +100,16 @@ def _angles_in_force() -> dict[Place, set[float]]:
     return angles
 
 
-def _voided_films() -> set[tuple[object, ...]]:
-    """As the first four parts of a `Place`."""
-    voided = Radiograph.objects.filter(original="").exclude(voided_at=None).select_related("study")
-    return {(f.study.patient_id, f.study.acquired_on, f.counted_posture, bool(f.in_brace)) for f in voided}
+def _rows_to_redo(matched: list[tuple[Patient, HistoryRow]], imported: set[RowKey]) -> set[RowKey]:
+    """A film that was voided to change one value comes back with all its curves."""
+    films = Radiograph.objects.filter(original="").exclude(voided_at=None).select_related("study")
+    voided: dict[tuple[object, ...], set[RowKey]] = {
+        (f.study.patient_id, f.study.acquired_on, f.counted_posture, bool(f.in_brace)): set() for f in films
+    }
+    for patient, row in matched:
+        if row.curve and (film := _place(patient.pk, row.day, row.curve)[:4]) in voided:
+            voided[film].add((patient.pk, _key(row)))
+    return {key for keys in voided.values() if keys - imported for key in keys}
 
 
 def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
@@ -116,20 +123,11 @@ def plan_import(data: bytes, order: DateOrder | None = None) -> Plan:
     operations = set(
         Treatment.objects.filter(kind=Treatment.Kind.OPERATION, voided_at=None).values_list("patient", "started_on")
     )
-    in_file, changed_films = defaultdict(set), set()
+    imported -= _rows_to_redo(matched, imported)
+    in_file = defaultdict(set)
     for patient, row in matched:
         if row.curve:
-            place = _place(patient.pk, row.day, row.curve)
-            in_file[place].add(row.curve.angle_deg)
-            if (patient.pk, _key(row)) not in imported:
-                changed_films.add(place[:4])
-    # A film that was voided to change one value comes back with all its curves.
-    redone = changed_films & _voided_films()
-    imported -= {
-        (patient.pk, _key(row))
-        for patient, row in matched
-        if row.curve and _place(patient.pk, row.day, row.curve)[:4] in redone
-    }
+            in_file[_place(patient.pk, row.day, row.curve)].add(row.curve.angle_deg)
     for patient, row in matched:
         is_known = (patient.pk, _key(row)) in imported
         imported.add((patient.pk, _key(row)))

@@ -120,7 +120,7 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor) -> None:
     for alert in duplicate.alerts.filter(tracking_id=duplicate.pk, ended_at=None):
         alert.amend(state=Alert.State.WITHDRAWN, ended_at=now, withdrawn_because=cause)
         events.alert_event("withdrawn", alert)
-    moved_alerts = list(duplicate.alerts.filter(ended_at=None).values_list("pk", flat=True))
+    moved_alerts = list(Alert.objects.live().filter(patient=duplicate).values_list("pk", flat=True))
     for rows in (duplicate.studies, duplicate.treatments, duplicate.growth, duplicate.alerts):
         rows.update(patient=kept, updated_at=now)
     duplicate.arrivals.update(patient=kept)

@@ -80,7 +80,8 @@ def _confirm_ticked(request: SignedInRequest) -> dict[UUID, ArrivalForm]:
     """File the ticked films, and give the forms of those that could not be."""
     failed, filed = {}, []
     # Oldest first, so that no alert is raised against a film that a later one of the batch replaces as the reference.
-    for arrival in sorted(Arrival.objects.all(), key=lambda one: request.POST.get(f"{one.pk}-acquired_on", "")):
+    arrivals = Arrival.objects.order_by("arrived_at")
+    for arrival in sorted(arrivals, key=lambda one: request.POST.get(f"{one.pk}-acquired_on", "")):
         if f"{arrival.pk}-include" not in request.POST:
             continue
         form = ArrivalForm(request.POST, prefix=str(arrival.pk))

@@ -18,6 +18,7 @@ from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, passive, surgeons_only
 from cobbtrack.problems import problem
 from measurements.models import Measurement, Radiograph, Study, WorkItem
+from measurements.progression.history import CurveValue
 from measurements.progression.series import period_of
 from measurements.progression.wording import interval_text
 from measurements.reports.downloads import preview_response, thumbnail_response
@@ -78,6 +79,15 @@ def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     return render(request, "films/film.html", context)
 
 
+def _change(before: CurveValue | None, after: CurveValue | None) -> tuple[int | None, str, int | None, int | None]:
+    """The earlier angle, its levels if they have moved since, the later angle, and the difference."""
+    if before is None or after is None:
+        return before.shown_deg if before else None, "", after.shown_deg if after else None, None
+    has_moved = before.upper and (before.upper, before.lower) != (after.upper, after.lower)
+    earlier_levels = f"{before.upper}–{before.lower}" if has_moved else ""
+    return before.shown_deg, earlier_levels, after.shown_deg, after.shown_deg - before.shown_deg
+
+
 def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     trend = trend_of(patient_or_404(patient_id))
     films = {key: film for key, film in trend.films.items() if film.curves}
@@ -100,9 +110,7 @@ def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         rows = {row.film: row for row in trend.rows(track)}
         if named := rows.get(later) or rows.get(earlier):
             before, after = (rows[film].point.curve if film in rows else None for film in (earlier, later))
-            changes.append(
-                (named.name, before, after, after.shown_deg - before.shown_deg if before and after else None)
-            )
+            changes.append((named.name, *_change(before, after)))
     kinds = [
         (f.counted_posture, bool(f.in_brace), period_of(f.study.acquired_on, trend.evaluation.operations))
         for f in (earlier, later)

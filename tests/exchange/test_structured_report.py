@@ -70,21 +70,16 @@ def test_only_dicom_films_have_a_report(clinic):
     assert report(clinic, clinic.measured(data=png())).status_code == 404
 
 
-def restate(clinic, film, **changes):
-    stated = {name: getattr(film, name) for name in ("posture", "in_brace", "facing", "is_lateral")}
-    films.amend(film, clinic.staff, acquired_on=film.study.acquired_on, **stated | changes)
-
-
 def test_the_pacs_is_owed_each_change_to_a_signed_film_once(clinic, settings):
     settings.PACS = "ARCHIVE@127.0.0.1:1"
     film, owed, instances = clinic.measured(), Delivery.objects.filter(channel="pacs"), set()
-    restate(clinic, film, posture="standing")
+    clinic.restate(film, posture="standing")
     assert not owed.exists()
     for count, change in (
         (1, lambda: review.accept(film, 1, clinic.surgeon)),
-        (1, lambda: restate(clinic, film)),
-        (2, lambda: restate(clinic, film, facing="behind")),
-        (3, lambda: restate(clinic, film, in_brace=True)),
+        (1, lambda: clinic.restate(film)),
+        (2, lambda: clinic.restate(film, facing="behind")),
+        (3, lambda: clinic.restate(film, in_brace=True)),
         (4, lambda: films.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)),
         (5, lambda: clinic.correct(film, 40)),
     ):
@@ -106,6 +101,6 @@ def test_a_report_says_how_the_film_was_taken_and_when_it_was_signed(clinic):
 
 def test_a_film_that_turns_out_to_be_lateral_gives_no_angle(clinic):
     film = clinic.measured()
-    restate(clinic, film, is_lateral=True)
+    clinic.restate(film, is_lateral=True)
     assert report(clinic, film).status_code == 404
     assert clinic.api().get(f"/api/v1/measurements/{film.current_id}/").json()["is_voided"]

@@ -8,24 +8,12 @@ from measurements.trends import trend_of
 from tests.films import BORN, dataset, days_ago, dicom, encoded, phantom, saved
 
 
-def redate(clinic, film, day):
-    films.amend(
-        film,
-        clinic.staff,
-        acquired_on=day,
-        posture=film.posture,
-        in_brace=film.in_brace,
-        facing=film.facing,
-        is_lateral=False,
-    )
-
-
 def test_fixing_a_date_voiding_and_restoring_move_the_alert(clinic):
     clinic.imported((190, 20))
     film = clinic.measured(32)
-    redate(clinic, film, days_ago(300))
+    clinic.restate(film, acquired_on=days_ago(300))
     assert clinic.alerts() == []
-    redate(clinic, film, days_ago(3))
+    clinic.restate(film, acquired_on=days_ago(3))
     assert len(clinic.alerts()) == 1
     films.void(film, "Wrong patient's disc", clinic.staff)
     assert (
@@ -36,7 +24,7 @@ def test_fixing_a_date_voiding_and_restoring_move_the_alert(clinic):
     assert len(clinic.alerts()) == 1
     for impossible in (days_ago(-1), BORN.replace(year=2000)):
         with pytest.raises(Refusal):
-            redate(clinic, film, impossible)
+            clinic.restate(film, acquired_on=impossible)
 
 
 def test_a_moved_film_takes_its_alert_along(clinic):
@@ -57,7 +45,7 @@ def test_two_films_in_a_study_are_corrected_and_moved_apart(clinic):
     clinic.correct(one, 34)
     assert [m.major_angle_deg for m in one.measurements.order_by("version")[1:]] == [30, 34]
     assert Radiograph.objects.get(pk=one.pk).major_angle_deg == 34 and two.measurements.count() == 1
-    redate(clinic, two, days_ago(40))
+    clinic.restate(two, acquired_on=days_ago(40))
     assert sorted(study.acquired_on for study in Study.objects.all()) == [days_ago(40), days_ago(10)]
 
 
