@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from cobbtrack.accounts.models import User
 from measurements.models import Measurement, Patient, Radiograph, Study, TrackedCurve
-from measurements.models.films import FilmCurve
-from measurements.services.evaluating import reevaluate
+from measurements.models.measurements import FilmCurve
+from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.writing import writing
 from measurements.spine.curves import Vertebra, find_curves
 from measurements.spine.levels import LEVELS

@@ -1,1 +1,1 @@
-"""The site: settings, addresses, the job queue, accounts and the command line."""
+"""What the site stands on: settings, accounts, storage and the queue. It holds no clinical logic."""

@@ -1,3 +1,3 @@
-from cobbtrack.cli import main
+from measurements.cli import main
 
 main(prog_name="cobbtrack")

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from cobbtrack.accounts.models import User
 from measurements.models import Patient, Treatment
-from measurements.services import filing, patients, treatments
+from measurements.services.care import plans, treatments
+from measurements.services.intake import filing, registry
 from measurements.training.phantom_dicom import phantom_dicom
 from measurements.training.phantoms import draw_phantom
 
@@ -84,7 +85,7 @@ def populate(surgeon: User) -> None:
         if Patient.objects.numbered(f"DEMO-{number}").exists():
             continue
         born = _day(story.age_years * 12)
-        patient = patients.register(
+        patient = registry.register(
             ACTOR, mrn=f"DEMO-{number}", name=story.name, birth_date=born, sex=story.sex, surgeon=surgeon
         )
         if story.brace_months_ago:
@@ -97,6 +98,6 @@ def populate(surgeon: User) -> None:
             )
             fusion.procedure, fusion.upper_level, fusion.lower_level = Treatment.Procedure.POSTERIOR_FUSION, *FUSED
             treatments.save(fusion, ACTOR)
-        patients.set_follow_up(patient, _day(-story.follow_up_in_months), ACTOR)
+        plans.set_follow_up(patient, _day(-story.follow_up_in_months), ACTOR)
         for visit in story.visits:
             _upload(patient, story, visit, seed=number)

@@ -12,7 +12,7 @@ from pynetdicom.sop_class import Verification  # type: ignore[attr-defined]
 
 from cobbtrack.accounts import audit
 from measurements.imaging.errors import UnreadableFilm
-from measurements.services import intake
+from measurements.services.intake import waiting
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def _sender(event: Event) -> str:
 def _store(event: Event) -> int:
     try:
         with event.dataset_path.open("rb") as file:
-            intake.take_from_pacs(file, _sender(event))
+            waiting.take_from_pacs(file, _sender(event))
     except UnreadableFilm as error:
         audit.refused(_sender(event), str(error))
         return CANNOT_UNDERSTAND

@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING
 from django.conf import settings
 
 from cobbtrack.celery import SWEEP_EVERY_S, app, wake
-from measurements.services import delivery, evaluating, measuring, status
+from measurements.services.alerts import evaluating
+from measurements.services.background import status
+from measurements.services.films import measuring
+from measurements.services.outbound import delivery
 
 if TYPE_CHECKING:
     from measurements.network.reader import FilmReader

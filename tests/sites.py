@@ -101,7 +101,7 @@ class Site:
 
     def python(self, code):
         """Run code with the site open, and give what it prints."""
-        script = f"from cobbtrack.cli.site import open_site\nwith open_site(): exec({code!r})"
+        script = f"from measurements.cli.site import open_site\nwith open_site(): exec({code!r})"
         return subprocess.run(
             [sys.executable, "-c", script], env=self.env, check=True, stdout=subprocess.PIPE, text=True
         ).stdout

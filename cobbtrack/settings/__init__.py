@@ -6,27 +6,15 @@ from urllib.parse import urlsplit
 
 from cobbtrack import datadir
 from cobbtrack.settings import environment
-from cobbtrack.settings.environment import (  # noqa: F401
-    AE_TITLE,
-    API_REQUESTS_PER_MINUTE,
-    BROKER_URL,
-    DATA_DIR,
-    DICOM_SENDERS,
-    IDLE_MINUTES,
-    IS_DEMO,
-    PACS,
-    REQUIRE_TOTP,
-    SITE_URL,
-    TIME_ZONE,
-    WEBHOOK_ORIGINS,
-    WEIGHTS,
-)
+from cobbtrack.settings.api import *  # noqa: F403
+from cobbtrack.settings.environment import *  # noqa: F403
+from cobbtrack.settings.environment import DATA_DIR, IS_DEMO, SITE_URL
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 DEBUG = False
 SECRET_KEY = environment.SECRET_KEY or datadir.secret_key(DATA_DIR)
-ROOT_URLCONF = "cobbtrack.urls"
+ROOT_URLCONF = "measurements.urls"
 WSGI_APPLICATION = "cobbtrack.wsgi.application"
 INSTALLED_APPS = [
     "cobbtrack.accounts",
@@ -49,8 +37,8 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "cobbtrack.guards.never_stored",
-    "cobbtrack.guards.refuse_large_uploads",
+    "measurements.web.guards.never_stored",
+    "measurements.web.guards.refuse_large_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -161,31 +149,6 @@ globals().update(environment.EMAIL)
 DEFAULT_FROM_EMAIL = environment.EMAIL_FROM
 EMAIL_TIMEOUT = 10
 
-REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["measurements.api.access.BearerAuthentication"],
-    "DEFAULT_PERMISSION_CLASSES": ["measurements.api.access.TokenMayDoThis"],
-    "DEFAULT_THROTTLE_CLASSES": ["measurements.api.access.TokenThrottle"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_PAGINATION_CLASS": "measurements.api.paging.Pages",
-    "DEFAULT_SCHEMA_CLASS": "measurements.api.schema.Schema",
-    "EXCEPTION_HANDLER": "measurements.api.errors.problem_response",
-    "COERCE_DECIMAL_TO_STRING": False,
-    "URL_FORMAT_OVERRIDE": None,
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "CobbTrack API",
-    "DESCRIPTION": "Cobb angles, trends and alerts. CobbTrack is not a cleared medical device.",
-    "VERSION": "1",
-    "SCHEMA_PATH_PREFIX": "/api/v1",
-    "SERVE_INCLUDE_SCHEMA": False,
-    "SERVE_AUTHENTICATION": [],
-    "COMPONENT_SPLIT_REQUEST": True,
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
-    "POSTPROCESSING_HOOKS": [],
-}
 
 LOGGING = {
     "version": 1,

@@ -19,7 +19,7 @@ T = TypeVar("T")
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 
 
-def _setting(name: str, default: str, parse: Callable[[str], T], hint: str) -> T:
+def setting(name: str, default: str, parse: Callable[[str], T], hint: str) -> T:
     try:
         return parse(os.environ.get(name, "").strip() or default)
     except (ValueError, KeyError, TypeError, OSError, ImproperlyConfigured):
@@ -27,7 +27,7 @@ def _setting(name: str, default: str, parse: Callable[[str], T], hint: str) -> T
         raise ImproperlyConfigured(f"{name} is wrong. {hint}") from None
 
 
-def _matching(pattern: str) -> Callable[[str], str]:
+def matching(pattern: str) -> Callable[[str], str]:
     def parse(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError
@@ -42,7 +42,7 @@ def _folder(_: str) -> Path:
 
 
 def _origin(text: str) -> str:
-    return _matching(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?")(text.strip().rstrip("/").lower())
+    return matching(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?")(text.strip().rstrip("/").lower())
 
 
 def _site_url(text: str) -> str:
@@ -55,7 +55,7 @@ def _site_url(text: str) -> str:
 def _database(text: str) -> dict[str, Any]:
     if not text:
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "cobbtrack.sqlite3")}
-    return dict(environ.Env.db_url_config(_matching(r"(postgres|postgresql|sqlite)://.+")(text)))
+    return dict(environ.Env.db_url_config(matching(r"(postgres|postgresql|sqlite)://.+")(text)))
 
 
 def _email(text: str) -> dict[str, Any]:
@@ -64,69 +64,67 @@ def _email(text: str) -> dict[str, Any]:
             "EMAIL_BACKEND": "django.core.mail.backends.filebased.EmailBackend",
             "EMAIL_FILE_PATH": str(DATA_DIR / "outbox"),
         }
-    return dict(environ.Env.email_url_config(_matching(r"smtp(s|\+tls|\+ssl)?://.+")(text)))
+    return dict(environ.Env.email_url_config(matching(r"smtp(s|\+tls|\+ssl)?://.+")(text)))
 
 
 def _positive(text: str) -> int:
-    return int(_matching(r"[1-9]\d*")(text))
+    return int(matching(r"[1-9]\d*")(text))
 
 
-def _listed(parse: Callable[[str], str]) -> Callable[[str], list[str]]:
+def listed(parse: Callable[[str], str]) -> Callable[[str], list[str]]:
     return lambda text: [parse(part.strip()) for part in text.split(",") if part.strip()]
 
 
-_ae_title = _matching(r"[ -\[\]-~]{1,16}")
+_ae_title = matching(r"[ -\[\]-~]{1,16}")
 
-DATA_DIR = _setting(
+DATA_DIR = setting(
     "COBBTRACK_DATA_DIR", "", _folder, "Name a folder for CobbTrack alone, which this user owns or may create."
 )
-SECRET_KEY = _setting(
-    "COBBTRACK_SECRET_KEY", "", _matching(r"|.{50,}"), "Use 50 characters or more, or leave it unset."
-)
-SITE_URL = _setting(
+SECRET_KEY = setting("COBBTRACK_SECRET_KEY", "", matching(r"|.{50,}"), "Use 50 characters or more, or leave it unset.")
+SITE_URL = setting(
     "COBBTRACK_URL", "http://127.0.0.1:8000", _site_url,
     "Give the address that browsers use, such as https://cobbtrack.example.org, "
     "with no path. Plain http is for loopback only.",
 )  # fmt: skip
-DATABASE = _setting(
+DATABASE = setting(
     "DATABASE_URL", "", _database, "Use postgres://USER:PASSWORD@HOST/NAME, or leave it unset for SQLite."
 )
-BROKER_URL = _setting(
+BROKER_URL = setting(
     "CELERY_BROKER_URL",
     "",
-    _matching(r"|(rediss?|redis\+socket)://.+"),
+    matching(r"|(rediss?|redis\+socket)://.+"),
     "Use redis://:PASSWORD@HOST:6379/0, or leave it unset.",
 )
-EMAIL = _setting("EMAIL_URL", "", _email, "Use smtp+tls://USER:PASSWORD@HOST:587.")
-EMAIL_FROM = _setting("COBBTRACK_EMAIL_FROM", "cobbtrack@localhost", _matching(r".+@.+"), "Give an e-mail address.")
-TIME_ZONE = _setting(
+EMAIL = setting("EMAIL_URL", "", _email, "Use smtp+tls://USER:PASSWORD@HOST:587.")
+EMAIL_FROM = setting("COBBTRACK_EMAIL_FROM", "cobbtrack@localhost", matching(r".+@.+"), "Give an e-mail address.")
+TIME_ZONE = setting(
     "COBBTRACK_TIME_ZONE",
     "",
     lambda name: ZoneInfo(name or tzlocal.get_localzone_name() or "UTC").key,
     "Use a name such as Europe/Oslo.",
 )
-FILM_STORAGE = _setting(
+FILM_STORAGE = setting(
     "COBBTRACK_FILM_STORAGE", "", lambda text: text and dict(json.loads(text)),
     'Give an entry for Django\'s STORAGES as JSON: {"BACKEND": "...", "OPTIONS": {...}}.',
 )  # fmt: skip
-WEIGHTS = _setting(
+WEIGHTS = setting(
     "COBBTRACK_WEIGHTS",
     "",
     lambda path: Path(path).resolve(strict=True) if path else None,
     "Name a file from `cobbtrack train`.",
 )
-IDLE_MINUTES = _setting("COBBTRACK_IDLE_MINUTES", "20", _positive, "Give a whole number of minutes.")
-REQUIRE_TOTP = _setting("COBBTRACK_REQUIRE_TOTP", "no", _matching("yes|no"), "Use yes or no.") == "yes"
-API_REQUESTS_PER_MINUTE = _setting("COBBTRACK_API_REQUESTS_PER_MINUTE", "3000", _positive, "Give a whole number.")
-WEBHOOK_ORIGINS = _setting(
+IDLE_MINUTES = setting("COBBTRACK_IDLE_MINUTES", "20", _positive, "Give a whole number of minutes.")
+REQUIRE_TOTP = setting("COBBTRACK_REQUIRE_TOTP", "no", matching("yes|no"), "Use yes or no.") == "yes"
+API_REQUESTS_PER_MINUTE = setting("COBBTRACK_API_REQUESTS_PER_MINUTE", "3000", _positive, "Give a whole number.")
+WEBHOOK_ORIGINS = setting(
     "COBBTRACK_WEBHOOK_ORIGINS",
     "",
-    _listed(_origin),
+    listed(_origin),
     "List origins such as https://ehr.example.org:8443, with commas and no paths.",
 )
-AE_TITLE = _setting("COBBTRACK_AE_TITLE", "COBBTRACK", _ae_title, "An AE title has 1 to 16 ASCII characters.")
-DICOM_SENDERS = _setting(
-    "COBBTRACK_DICOM_SENDERS", "", _listed(_ae_title), "List AE titles of 1 to 16 characters, with commas."
+AE_TITLE = setting("COBBTRACK_AE_TITLE", "COBBTRACK", _ae_title, "An AE title has 1 to 16 ASCII characters.")
+DICOM_SENDERS = setting(
+    "COBBTRACK_DICOM_SENDERS", "", listed(_ae_title), "List AE titles of 1 to 16 characters, with commas."
 )
-PACS = _setting("COBBTRACK_PACS", "", _matching(r"|[^@\\]{1,16}@[\w.-]+:\d{1,5}"), "Use AE_TITLE@HOST:PORT.")
+PACS = setting("COBBTRACK_PACS", "", matching(r"|[^@\\]{1,16}@[\w.-]+:\d{1,5}"), "Use AE_TITLE@HOST:PORT.")
 IS_DEMO = (DATA_DIR / datadir.DEMO_MARK).exists()

@@ -19,7 +19,8 @@ from measurements.exchange.structured_report import structured_report
 from measurements.models import Alert, Measurement, Patient, Radiograph, Study, Treatment
 from measurements.reports.downloads import original_response, overlay_response, pdf_response, preview_response
 from measurements.reports.summary import note_sentence
-from measurements.services import filing, patients, treatments
+from measurements.services.care import treatments
+from measurements.services.intake import filing, registry
 from measurements.services.writing import Conflict
 from measurements.trends import trend_of
 
@@ -46,7 +47,7 @@ class Patients(Resource):
 
         def make() -> tuple[Patient, bool]:
             known = Patient.objects.filter(**details).first()
-            return (known.surviving, False) if known else (patients.register(token_of(request), **details), True)
+            return (known.surviving, False) if known else (registry.register(token_of(request), **details), True)
 
         return self.create_once(details, make)
 
@@ -54,7 +55,7 @@ class Patients(Resource):
         patient = self.get_object()
         if patient.merged_into_id:
             raise Conflict(f"This record was merged into patient {patient.merged_into_id}. Change that one.")
-        patients.amend(patient, token_of(request), **_valid(self.get_serializer(patient, request.data, partial=True)))
+        registry.amend(patient, token_of(request), **_valid(self.get_serializer(patient, request.data, partial=True)))
         return Response(self.get_serializer(patient).data)
 
     @extend_schema(responses=serializers.TrendSerializer)

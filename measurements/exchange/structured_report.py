@@ -15,7 +15,7 @@ from measurements.imaging.dicom import MANUFACTURER, read_dataset
 from measurements.imaging.film import read_header, stored_points
 from measurements.imaging.header import Header
 from measurements.models import Measurement, Radiograph
-from measurements.models.films import FilmCurve
+from measurements.models.measurements import FilmCurve
 from measurements.reports.pictures import annotated
 from measurements.reports.summary import taken_text
 

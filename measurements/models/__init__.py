@@ -1,25 +1,12 @@
 """Rows, their constraints and their queries. Every write goes through `services`."""
 
-from measurements.models.alerts import Alert, PolicyVersion, WorkItem
-from measurements.models.films import Arrival, Measurement, Radiograph, Study, TrackedCurve
-from measurements.models.patients import Growth, ImportedRow, Patient, Treatment
-from measurements.models.upkeep import Delivery, Heartbeat, RememberedRequest, Webhook
-
-__all__ = [
-    "Alert",
-    "Arrival",
-    "Delivery",
-    "Growth",
-    "Heartbeat",
-    "ImportedRow",
-    "Measurement",
-    "Patient",
-    "PolicyVersion",
-    "Radiograph",
-    "RememberedRequest",
-    "Study",
-    "TrackedCurve",
-    "Treatment",
-    "Webhook",
-    "WorkItem",
-]
+from measurements.models.alerts import *  # noqa: F403
+from measurements.models.arrivals import *  # noqa: F403
+from measurements.models.care import *  # noqa: F403
+from measurements.models.exchange import *  # noqa: F403
+from measurements.models.films import *  # noqa: F403
+from measurements.models.measurements import *  # noqa: F403
+from measurements.models.patients import *  # noqa: F403
+from measurements.models.records import *  # noqa: F403
+from measurements.models.upkeep import *  # noqa: F403
+from measurements.models.worklist import *  # noqa: F403

@@ -1,17 +1,11 @@
-import uuid
-from dataclasses import asdict, dataclass
 from typing import Any
 
-from django.conf import settings
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
 
 from measurements.models.base import Record
-from measurements.models.patients import Patient, identity_text
-from measurements.spine.curves import Curve, Vertebra
-from measurements.spine.geometry import Line, whole_degrees
-from measurements.spine.levels import Region, Side, curve_name, patient_side
+from measurements.models.measurements import FilmCurve, Measurement
+from measurements.models.patients import Patient
 
 
 class Posture(models.TextChoices):
@@ -19,6 +13,12 @@ class Posture(models.TextChoices):
     SITTING = "sitting"
     SUPINE = "supine"
     BENDING = "bending"
+
+
+class View(models.TextChoices):
+    FRONTAL = "frontal"
+    LATERAL = "lateral"
+    OTHER = "other"  # oblique, or lying on one side
 
 
 class Study(Record):
@@ -68,7 +68,7 @@ class Radiograph(Record):
     sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     file_format = models.CharField(max_length=10, blank=True)
     dicom_uid = models.CharField(max_length=64, blank=True, db_index=True)
-    is_lateral = models.BooleanField(default=False)
+    view = models.CharField(max_length=7, choices=View, default=View.FRONTAL)
     posture = models.CharField(max_length=10, choices=Posture, blank=True)  # blank: nobody has said
     in_brace = models.BooleanField(null=True)
     header_hint = models.CharField(max_length=20, blank=True)  # such as "bending" or "in brace"
@@ -107,6 +107,10 @@ class Radiograph(Record):
         )
 
     @property
+    def is_lateral(self) -> bool:
+        return self.view == View.LATERAL
+
+    @property
     def is_voided(self) -> bool:
         return self.voided_at is not None
 
@@ -117,7 +121,11 @@ class Radiograph(Record):
     @property
     def curves(self) -> list["FilmCurve"]:
         """The curves that count now."""
-        return self.current.curves_seen(self.facing) if self.current and not (self.is_voided or self.is_lateral) else []
+        return (
+            self.current.curves_seen(self.facing)
+            if self.current and not self.is_voided and self.view == View.FRONTAL
+            else []
+        )
 
     @property
     def major_angle_deg(self) -> float | None:
@@ -136,140 +144,3 @@ class Radiograph(Record):
         if self.current is None or not self.current.reviewed_at:
             return "imported" if not self.original else "unreviewed"
         return "accepted" if self.current.kind == Measurement.Kind.AUTOMATIC else "corrected"
-
-
-@dataclass(frozen=True)
-class FilmCurve:
-    """A curve as a measurement stores it, with the patient's side where that is known."""
-
-    id: str
-    angle_deg: float
-    region: Region
-    convexity: Side | None
-    upper: str | None = None
-    apex: str | None = None
-    lower: str | None = None
-    upper_line: Line | None = None
-    lower_line: Line | None = None
-    uncertainty_deg: float | None = None
-    is_by_hand: bool = False
-    side: Side | None = None
-
-    @staticmethod
-    def stored(curve: Curve, curve_id: str | None = None, is_by_hand: bool = False) -> dict[str, Any]:
-        return {**asdict(curve), "id": curve_id or str(uuid.uuid4()), "region": curve.region, "is_by_hand": is_by_hand}
-
-    @property
-    def shown_deg(self) -> int:
-        return whole_degrees(self.angle_deg)
-
-    @property
-    def name(self) -> str:
-        return curve_name(self.side, self.region, self.upper, self.lower)
-
-
-class Measurement(Record):
-    """One version of a film's values. Versions are only added; a sign-off is the one later change."""
-
-    class Kind(models.TextChoices):
-        AUTOMATIC = "automatic"
-        CORRECTED = "corrected"
-        MANUAL = "manual"
-        IMPORTED = "imported"
-
-    class Status(models.TextChoices):
-        MEASURED = "measured"
-        NEEDS_REVIEW = "needs_review"
-        REFUSED = "refused"
-        UNREADABLE = "unreadable"
-
-    radiograph = models.ForeignKey(Radiograph, models.CASCADE, related_name="measurements")
-    version = models.PositiveIntegerField()
-    kind = models.CharField(max_length=10, choices=Kind)
-    status = models.CharField(max_length=12, choices=Status)
-    message = models.TextField(blank=True)
-    vertebrae = models.JSONField(default=list)
-    curves = models.JSONField(default=list)
-    is_partial = models.BooleanField(default=False)
-    weights_sha256 = models.CharField(max_length=64, blank=True)
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    reviewed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    reviewed_at = models.DateTimeField(null=True)
-    # The upright picture that the points refer to.
-    preview = models.FileField(blank=True)
-    thumbnail = models.FileField(blank=True)
-    width_px = models.PositiveIntegerField(default=0)
-    height_px = models.PositiveIntegerField(default=0)
-    quarter_turns = models.PositiveSmallIntegerField(default=0)
-    is_inverted = models.BooleanField(default=False)
-
-    PICTURE_FIELDS = ("preview", "thumbnail", "width_px", "height_px", "quarter_turns", "is_inverted")
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["radiograph", "version"], name="one_measurement_per_version")]
-
-    @property
-    def is_voided(self) -> bool:
-        """Also where its film turned out to be a lateral view."""
-        return self.radiograph.is_voided or self.radiograph.is_lateral
-
-    @property
-    def flag_note(self) -> str:
-        """What must go out with a doubted angle."""
-        return f"Flagged for review. {self.message}" if self.status == self.Status.NEEDS_REVIEW else ""
-
-    @property
-    def spine(self) -> list[Vertebra]:
-        return [Vertebra(**vertebra) for vertebra in self.vertebrae]
-
-    def curves_seen(self, facing: str) -> list[FilmCurve]:
-        return [
-            FilmCurve(**c, side=patient_side(c["convexity"], facing) if facing and c["convexity"] else None)
-            for c in self.curves
-        ]
-
-    @property
-    def major_angle_deg(self) -> float | None:
-        return max((curve["angle_deg"] for curve in self.curves), default=None)
-
-
-class TrackedCurve(Record):
-    """A curve on one film: the same row through every version of the measurement."""
-
-    radiograph = models.ForeignKey(Radiograph, models.CASCADE, related_name="tracked_curves")
-    tracking_id = models.UUIDField(null=True)  # shared with the same curve on the patient's other films
-    same_as = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    is_new = models.BooleanField(default=False)
-
-
-class Arrival(models.Model):
-    """A stored film that waits for staff to say whose it is and how it was taken."""
-
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    arrived_at = models.DateTimeField(default=timezone.now)
-    file_name = models.CharField(max_length=255)
-    original = models.FileField()
-    sha256 = models.CharField(max_length=64, db_index=True)
-    patient = models.ForeignKey(Patient, models.CASCADE, null=True, related_name="arrivals")
-    held_because = models.TextField(blank=True)
-    # From the header.
-    mrn = models.CharField(max_length=64, blank=True)
-    patient_name = models.CharField(max_length=200, blank=True)
-    birth_date = models.DateField(null=True)
-    sex = models.CharField(max_length=1, blank=True)
-    # From the header or the upload form, to be confirmed.
-    acquired_on = models.DateField(null=True)
-    is_lateral = models.BooleanField(default=False)
-    posture = models.CharField(max_length=10, choices=Posture, blank=True)
-    in_brace = models.BooleanField(null=True)
-    thumbnail = models.FileField(blank=True)
-    is_thumbnail_tried = models.BooleanField(default=False)
-    damage = models.TextField(blank=True)
-
-    @property
-    def identity(self) -> str:
-        return identity_text(self.patient_name, self.mrn, self.birth_date)
-
-    @property
-    def proposes_a_patient(self) -> bool:
-        return bool(self.mrn and self.patient_name and self.birth_date)

@@ -5,7 +5,6 @@ from typing import ClassVar, Self
 
 from dateutil.relativedelta import relativedelta
 from django.conf import settings
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Coalesce, Upper
 from django.urls import reverse
@@ -13,9 +12,6 @@ from django.utils import timezone
 
 from measurements.models.base import Record
 from measurements.progression.wording import day_text
-from measurements.spine.levels import LEVELS
-
-FUSION_LEVELS = [(level, level) for level in ("C7", *LEVELS, "S1", "pelvis")]
 
 
 def search_words(text: str) -> list[str]:
@@ -46,6 +42,14 @@ class Patient(Record):
         MALE = "M"
         OTHER = "O"
 
+    class Diagnosis(models.TextChoices):
+        IDIOPATHIC = "idiopathic"
+        CONGENITAL = "congenital"
+        NEUROMUSCULAR = "neuromuscular"
+        SYNDROMIC = "syndromic"
+        DEGENERATIVE = "degenerative"
+        OTHER = "other"
+
     mrn = models.CharField("record number", max_length=64)
     name = models.CharField(max_length=200)
     birth_date = models.DateField()
@@ -54,6 +58,8 @@ class Patient(Record):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, limit_choices_to={"is_surgeon": True},
         help_text="Told of high alerts. With none chosen, every surgeon is.",
     )  # fmt: skip
+    diagnosis = models.CharField(max_length=13, choices=Diagnosis, blank=True)
+    discharged_on = models.DateField(null=True, blank=True)
     follow_up_on = models.DateField(null=True, blank=True, db_index=True)
     follow_up_set_on = models.DateField(null=True, editable=False)
     # A merged duplicate stays, so that its record number still leads to the patient.
@@ -91,66 +97,3 @@ class Patient(Record):
 def identity_text(name: str, mrn: str, birth_date: date | None) -> str:
     born = f"born {day_text(birth_date)}" if birth_date else "no birth date"
     return f"{name or 'no name'} ({mrn or 'no record number'}, {born})"
-
-
-class Treatment(Record):
-    """An operation, or a period in a brace."""
-
-    class Kind(models.TextChoices):
-        OPERATION = "operation"
-        BRACE = "brace"
-
-    class Procedure(models.TextChoices):
-        POSTERIOR_FUSION = "posterior_fusion", "Posterior fusion"
-        ANTERIOR_FUSION = "anterior_fusion", "Anterior fusion"
-        TETHERING = "tethering", "Vertebral body tethering"
-        GROWING_RODS = "growing_rods", "Growing rods"
-        IMPLANT_REMOVAL = "implant_removal", "Removal of implants"
-        OTHER = "other", "Other operation"
-
-    patient = models.ForeignKey(Patient, models.CASCADE, related_name="treatments")
-    kind = models.CharField(max_length=10, choices=Kind)
-    started_on = models.DateField()
-    ended_on = models.DateField(null=True, blank=True)
-    procedure = models.CharField(max_length=20, choices=Procedure, blank=True)
-    upper_level = models.CharField(max_length=6, choices=FUSION_LEVELS, blank=True)
-    lower_level = models.CharField(max_length=6, choices=FUSION_LEVELS, blank=True)
-    is_revision = models.BooleanField("revision of an earlier operation", default=False)
-    note = models.CharField(max_length=500, blank=True)
-    voided_at = models.DateTimeField(null=True, editable=False)
-
-    class Meta:
-        ordering = ["started_on", "created_at"]
-
-    def __str__(self) -> str:
-        if self.kind == self.Kind.BRACE:
-            return "Brace"
-        levels = f" {self.upper_level}–{self.lower_level}" if self.upper_level else ""
-        return f"{self.get_procedure_display() or 'Operation'}{levels}{' (revision)' * self.is_revision}"
-
-    def is_brace_on(self, day: date) -> bool:
-        return self.kind == self.Kind.BRACE and self.started_on <= day <= (self.ended_on or date.max)
-
-
-class Growth(Record):
-    patient = models.ForeignKey(Patient, models.CASCADE, related_name="growth")
-    measured_on = models.DateField()
-    risser_grade = models.PositiveSmallIntegerField(
-        null=True, blank=True, choices=[(grade, str(grade)) for grade in range(6)]
-    )
-    height_cm = models.FloatField(
-        "height (cm)", null=True, blank=True, validators=[MinValueValidator(30), MaxValueValidator(250)]
-    )
-    weight_kg = models.FloatField(
-        "weight (kg)", null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(400)]
-    )
-
-    class Meta:
-        ordering = ["measured_on", "created_at"]
-
-
-class ImportedRow(models.Model):
-    """A spreadsheet row as it was imported, so that importing it again undoes no correction made since."""
-
-    patient = models.ForeignKey(Patient, models.CASCADE, related_name="imported_rows")
-    key = models.CharField(max_length=100)

@@ -18,7 +18,7 @@ CATEGORY = {"id": 1, "name": "vertebra", "keypoints": ["upper_left", "upper_righ
 
 def write_training_set(file: IO[bytes]) -> list[UUID]:
     """Write the zip, and give the patients in it."""
-    films = Radiograph.objects.filter(voided_at=None, is_lateral=False, current__reviewed_at__isnull=False)
+    films = Radiograph.objects.filter(voided_at=None, view="frontal", current__reviewed_at__isnull=False)
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
     patients: dict[UUID, int] = {}

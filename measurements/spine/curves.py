@@ -41,6 +41,8 @@ class Curve:
     upper_line: Line
     lower_line: Line
     uncertainty_deg: float | None = None
+    doubt: str = ""  # why a person should check it
+    may_be_cut_short: bool = False  # it may run on past the film's edge
 
     @property
     def region(self) -> Region:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from measurements.spine.calibration import Calibration
 from measurements.spine.curves import Curve, Vertebra, major_curve
 from measurements.spine.levels import Facing
 
@@ -18,6 +19,8 @@ class Reading:
     curves: Sequence[Curve] = ()
     facing: Facing | None = None
     is_partial: bool = False
+    may_be_no_spine: bool = False  # such as a chest or abdominal film
+    calibration: Calibration | None = None  # from the header
 
     @property
     def major_angle_deg(self) -> float | None:

@@ -7,7 +7,8 @@ from django.utils import timezone
 from fhir.resources.R4B import get_fhir_model_class
 
 from measurements.models import Alert
-from measurements.services import films, patients, review
+from measurements.services.films import amending, review
+from measurements.services.records import merging
 from tests import needs
 from tests.films import days_ago, dicom
 
@@ -30,10 +31,10 @@ def found(api, kind, query=""):
 def every_kind_of_resource(clinic):
     clinic.imported((900, 58), (800, "surgery"), (700, 15))
     clinic.correct(clinic.measured(30, 50), 31)
-    films.void(clinic.measured(30, 20), "Blurred", clinic.staff)
+    amending.void(clinic.measured(30, 20), "Blurred", clinic.staff)
     clinic.measured(32, in_brace=True)
     clinic.file(dicom())
-    patients.merge(clinic.register("B-2", "<b>Ada</b>"), clinic.patient, clinic.staff)
+    merging.merge(clinic.register("B-2", "<b>Ada</b>"), clinic.patient, clinic.staff)
     api = clinic.api(is_read_only=True)
     paths = [f"{kind}?_count=3" for kind in KINDS] + ["metadata", "Observation?colour=red", "Flag?status=inactive"]
     return [api.get(f"/fhir/{path}").json() for path in paths] + [
@@ -67,7 +68,7 @@ def test_an_observations_status_follows_its_review(clinic):
         (lambda: None, "preliminary", film.major_angle_deg),
         (lambda: review.accept(film, 1, clinic.surgeon), "final", film.major_angle_deg),
         (lambda: clinic.correct(film, 34), "amended", 34),
-        (lambda: films.void(film, "Blurred", clinic.staff), "entered-in-error", None),
+        (lambda: amending.void(film, "Blurred", clinic.staff), "entered-in-error", None),
     ]
     for step, status, value in steps:
         step()

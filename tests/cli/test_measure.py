@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from cobbtrack.cli import COMMANDS, main
+from measurements.cli import COMMANDS, main
 from tests.films import dicom, encoded, phantom, png
 
 

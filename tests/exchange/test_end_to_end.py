@@ -24,7 +24,7 @@ ROOT = Path(__file__).parents[2]
 SIGN_OFF = """
 from cobbtrack.accounts.models import User
 from measurements.models import Radiograph
-from measurements.services import review
+from measurements.services.films import review
 review.accept(Radiograph.objects.exclude(original='').get(), 1, User.objects.get(username='surgeon'))
 """
 

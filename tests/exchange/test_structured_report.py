@@ -10,7 +10,7 @@ from measurements.exchange.structured_report import annotated_capture
 from measurements.imaging.errors import NotAnImage
 from measurements.imaging.film import read_header
 from measurements.models import Delivery
-from measurements.services import films, review
+from measurements.services.films import amending, review
 from measurements.spine.geometry import line_tilt_deg
 from tests import needs
 from tests.films import dicom, phantom, png, saved
@@ -60,7 +60,7 @@ def test_dciodvfy_accepts_report_and_picture(clinic, tmp_path, is_signed):
 
 def test_a_moved_film_is_reported_under_its_new_patient(clinic):
     film = clinic.measured(data=dicom(AccessionNumber="ADA-1", PatientComments="About Ada"))
-    films.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)
+    amending.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)
     document = hd.sr.srread(io.BytesIO(report(clinic, film).getvalue()))
     assert (document.PatientID, document.PatientName) == ("B-2", "Berg^Bo")
     assert document.StudyInstanceUID != film.study.dicom_uid and "ada" not in str(document).lower()
@@ -80,7 +80,7 @@ def test_the_pacs_is_owed_each_change_to_a_signed_film_once(clinic, settings):
         (1, lambda: clinic.restate(film)),
         (2, lambda: clinic.restate(film, facing="behind")),
         (3, lambda: clinic.restate(film, in_brace=True)),
-        (4, lambda: films.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)),
+        (4, lambda: amending.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)),
         (5, lambda: clinic.correct(film, 40)),
     ):
         change()

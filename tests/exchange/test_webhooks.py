@@ -2,7 +2,8 @@ import pytest
 from django.utils import timezone
 
 from measurements.models import Delivery
-from measurements.services import delivery, films, review
+from measurements.services.films import amending, review
+from measurements.services.outbound import delivery
 from measurements.services.writing import Refusal
 from tests.exchange.peers import WebhookReceiver
 
@@ -18,7 +19,7 @@ def test_signed_events_without_patient_details(clinic, settings):
         clinic.imported((190, 20))
         film = clinic.measured(32)
         review.accept(film, 1, clinic.surgeon)
-        films.void(film, "Blurred", clinic.staff)
+        amending.void(film, "Blurred", clinic.staff)
         delivery.deliver_due()
     events = receiver.events(secret)
     assert receiver.types == [

@@ -5,11 +5,15 @@ import pytest
 from django.utils import timezone
 
 from cobbtrack.accounts.models import User
-from measurements.models import Alert, Delivery, Measurement, Patient, Radiograph, Treatment
+from measurements.models import Alert, Delivery, Patient, Radiograph, Treatment
 from measurements.progression.policy import Policy
-from measurements.services import alerts, delivery, evaluating, films, measuring, patients, treatments
+from measurements.services.alerts import evaluating, responding
+from measurements.services.alerts.policy import change_policy
+from measurements.services.care import plans, treatments
+from measurements.services.films import amending
+from measurements.services.outbound import delivery
 from measurements.services.writing import Conflict, Refusal
-from tests.films import days_ago, dicom, encoded, phantom
+from tests.films import days_ago, encoded, phantom
 
 HIGH = [("high", ["boundary", "progression"])]
 
@@ -78,11 +82,11 @@ def test_evaluating_again_changes_nothing(clinic):
 def test_an_alerts_life(clinic):
     clinic.imported((400, 26), (200, 32))
     watch = Alert.objects.get()
-    alerts.acknowledge(watch, 1, clinic.surgeon)
+    responding.acknowledge(watch, 1, clinic.surgeon)
     assert watch.state == "acknowledged" and clinic.work_items() == ["Watch"]
     with pytest.raises(Refusal, match="next visit"):
-        alerts.close(watch, 1, clinic.surgeon, "observe", None)
-    alerts.close(watch, 1, clinic.surgeon, "observe", days_ago(-180))
+        responding.close(watch, 1, clinic.surgeon, "observe", None)
+    responding.close(watch, 1, clinic.surgeon, "observe", days_ago(-180))
     assert clinic.alerts() == [] and Patient.objects.get().follow_up_on == days_ago(-180)
     clinic.imported((10, 37))
     assert clinic.alerts() == [("high", ["progression"])] and Alert.objects.count() == 2
@@ -91,10 +95,10 @@ def test_an_alerts_life(clinic):
 def test_new_evidence_reopens_an_acknowledged_alert_and_stops_a_stale_close(clinic):
     clinic.imported((400, 26), (200, 32))
     alert = Alert.objects.get()
-    alerts.acknowledge(alert, 1, clinic.surgeon)
+    responding.acknowledge(alert, 1, clinic.surgeon)
     clinic.imported((10, 45))
     with pytest.raises(Conflict, match="New evidence"):
-        alerts.close(alert, 1, clinic.surgeon, "observe", days_ago(-180))
+        responding.close(alert, 1, clinic.surgeon, "observe", days_ago(-180))
     assert (alert.state, alert.priority) == ("open", "high")
 
 
@@ -111,7 +115,7 @@ def test_an_operation_ends_an_alert_and_its_removal_brings_it_back(clinic):
 def test_a_new_policy_evaluates_everyone_and_alerts_keep_theirs(clinic):
     clinic.imported((190, 22), (10, 30))
     mild = clinic.imported((190, 30), (10, 36), mrn="B-2")
-    alerts.change_policy(Policy(progression_deg=7), clinic.administrator)
+    change_policy(Policy(progression_deg=7), clinic.administrator)
     assert (
         clinic.alerts(mild) == [] and Alert.objects.get(patient=mild).withdrawn_because == "The alert policy changed."
     )
@@ -119,7 +123,7 @@ def test_a_new_policy_evaluates_everyone_and_alerts_keep_theirs(clinic):
 
 
 def test_time_alone_makes_a_patient_overdue(clinic, monkeypatch):
-    patients.set_follow_up(clinic.patient, days_ago(-3), clinic.surgeon)
+    plans.set_follow_up(clinic.patient, days_ago(-3), clinic.surgeon)
     assert clinic.alerts() == []
     later = timezone.now() + timedelta(days=5)
     monkeypatch.setattr(timezone, "now", lambda: later)
@@ -136,34 +140,6 @@ def test_a_film_that_cannot_be_measured_is_a_task_and_no_value(clinic):
     assert "could not be measured" in clinic.browser("staff").get(clinic.patient.get_absolute_url()).text
 
 
-def test_a_result_and_its_alerts_are_committed_together(clinic, reader, monkeypatch):
-    clinic.imported((190, 20))
-    film = clinic.file(dicom(32))
-    monkeypatch.setattr(evaluating.worklist, "summary", lambda trend: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        measuring.measure(measuring.claim(), reader)
-    assert not Measurement.objects.filter(radiograph=film).exists() and not Alert.objects.exists()
-    assert clinic.stored_files() == [film.original.name]
-
-
-def test_posture_is_a_task_where_a_brace_or_the_header_casts_doubt(clinic):
-    bending = clinic.measured(data=dicom(30, SeriesDescription="Right bending"))
-    assert "To confirm" in clinic.work_items()
-    films.amend(
-        bending,
-        clinic.staff,
-        acquired_on=days_ago(10),
-        posture="bending",
-        in_brace=False,
-        facing="front",
-        is_lateral=False,
-    )
-    clinic.measured(30, 5)
-    assert "To confirm" not in clinic.work_items()
-    treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(7)), clinic.staff)
-    assert "To confirm" in clinic.work_items()
-
-
 def test_a_mirrored_picture_keeps_its_history_and_asks_a_person(clinic):
     clinic.measured(20, 190)
     clinic.measured(data=encoded(phantom(32)[0][:, ::-1].copy()))
@@ -172,6 +148,6 @@ def test_a_mirrored_picture_keeps_its_history_and_asks_a_person(clinic):
 
 def test_an_alert_that_becomes_urgent_again_is_emailed_again(clinic):
     clinic.imported((400, 26), (200, 32), (30, 45))
-    films.void(Radiograph.objects.get(study__acquired_on=days_ago(30)), "Typing error", clinic.staff)
+    amending.void(Radiograph.objects.get(study__acquired_on=days_ago(30)), "Typing error", clinic.staff)
     clinic.imported((5, 52))
     assert (Alert.objects.count(), Delivery.objects.count()) == (1, 2)

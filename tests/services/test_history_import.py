@@ -6,9 +6,10 @@ import pytest
 
 from measurements.models import Patient, Radiograph, Treatment
 from measurements.reports.cohort import cohort_csv
-from measurements.services import films, treatments
-from measurements.services.evaluating import catch_up
-from measurements.services.history_import import import_history, plan_import
+from measurements.services.alerts.evaluating import catch_up
+from measurements.services.care import treatments
+from measurements.services.films import amending, comparing
+from measurements.services.records.history_import import import_history, plan_import
 
 CLEAN = """\
 mrn,name,birth_date,sex,date,event,region,side,angle,posture,in_brace
@@ -133,7 +134,7 @@ def test_a_changed_value_needs_the_old_one_voided(clinic):
     run(CLEAN)
     changed = CLEAN.replace(",32,", ",23,")
     assert "imported before as 32°" in run(changed).errors[0]
-    films.void(Radiograph.objects.get(study__acquired_on="2023-08-25"), "Typing error", clinic.staff)
+    amending.void(Radiograph.objects.get(study__acquired_on="2023-08-25"), "Typing error", clinic.staff)
     assert len(run(changed).rows) == 1 and not run(CLEAN).rows
 
 
@@ -149,7 +150,7 @@ def test_importing_again_undoes_no_correction(clinic):
     run(CLEAN)
     treatments.void(Treatment.objects.get(), clinic.surgeon)
     film = Radiograph.objects.get(study__acquired_on="2023-08-25")
-    films.amend(
+    amending.amend(
         film,
         clinic.staff,
         acquired_on=date(2023, 9, 1),
@@ -163,7 +164,7 @@ def test_importing_again_undoes_no_correction(clinic):
 
 def test_changing_one_value_of_a_voided_film_brings_back_its_other_curves(clinic):
     run(CLEAN)
-    films.void(Radiograph.objects.get(study__acquired_on="2023-02-01"), "Typing error", clinic.staff)
+    amending.void(Radiograph.objects.get(study__acquired_on="2023-02-01"), "Typing error", clinic.staff)
     assert not run(CLEAN).rows
     changed = CLEAN.replace(",22.5,", ",25.2,")
     assert len(run(changed).rows) == 2 and not run(changed).rows
@@ -178,7 +179,7 @@ def test_a_jump_under_another_regions_name_is_a_task_until_it_is_linked(clinic):
     page = clinic.browser("surgeon").get(film.get_absolute_url()).text
     assert "45° curve is larger" in page and "Re-link</a>" in page
     first = Radiograph.objects.get(study__acquired_on="2023-02-01")
-    films.relink(film.tracked_curves.get(), first.tracked_curves.get(pk=first.curves[1].id), False, clinic.surgeon)
+    comparing.relink(film.tracked_curves.get(), first.tracked_curves.get(pk=first.curves[1].id), False, clinic.surgeon)
     assert clinic.work_items(patient) == ["High", "High"]
 
 

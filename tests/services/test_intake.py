@@ -6,9 +6,10 @@ import pytest
 from pydicom import uid
 
 from measurements.models import Arrival, Patient, Radiograph, Study
-from measurements.services import films, intake
-from measurements.services.filing import Circumstances, FiledElsewhere
-from measurements.services.patients import OtherPatient
+from measurements.services.films import amending
+from measurements.services.intake import waiting
+from measurements.services.intake.filing import Circumstances, FiledElsewhere
+from measurements.services.intake.registry import OtherPatient
 from measurements.services.writing import Conflict, Refusal
 from tests.films import dataset, days_ago, dicom, png, saved
 
@@ -23,13 +24,13 @@ def zipped(files):
 
 def drop(clinic, data, patient=None):
     return {
-        outcome.file_name: outcome for outcome in intake.take_dropped(io.BytesIO(data), "file", patient, clinic.staff)
+        outcome.file_name: outcome for outcome in waiting.take_dropped(io.BytesIO(data), "file", patient, clinic.staff)
     }
 
 
 def confirm(clinic, arrival, mrn=None, checked_for=""):
     given = Circumstances(arrival.acquired_on or days_ago(3), "standing", False, arrival.is_lateral)
-    return intake.confirm(arrival, mrn or arrival.mrn, given, str(checked_for), clinic.staff)
+    return waiting.confirm(arrival, mrn or arrival.mrn, given, str(checked_for), clinic.staff)
 
 
 def test_a_disc(clinic):
@@ -141,9 +142,9 @@ def test_a_date_is_never_assumed(clinic):
 
 def test_from_a_pacs_only_a_matched_film_is_filed(clinic):
     for data in (dicom(), dicom(mrn="X-7"), dicom(StudyDate="")):
-        intake.take_from_pacs(io.BytesIO(data), "DICOM: PACS")
+        waiting.take_from_pacs(io.BytesIO(data), "DICOM: PACS")
     assert (Radiograph.objects.count(), Arrival.objects.count(), Patient.objects.count()) == (1, 2, 1)
-    intake.discard(Arrival.objects.first(), clinic.staff)
+    waiting.discard(Arrival.objects.first(), clinic.staff)
     assert len(clinic.stored_files()) == 2
 
 
@@ -155,6 +156,6 @@ def test_a_waiting_film_dropped_for_a_second_patient_is_questioned(clinic):
 
 def test_a_voided_film_sent_again_waits_for_staff(clinic):
     data = dicom()
-    films.void(clinic.file(data), "Another child", clinic.staff)
-    intake.take_from_pacs(io.BytesIO(data), "DICOM: PACS")
+    amending.void(clinic.file(data), "Another child", clinic.staff)
+    waiting.take_from_pacs(io.BytesIO(data), "DICOM: PACS")
     assert Radiograph.objects.count() == 1 and "Another child" in Arrival.objects.get().held_because

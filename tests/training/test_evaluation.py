@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from cobbtrack.cli import main
+from measurements.cli import main
 from measurements.training import agreement
 
 

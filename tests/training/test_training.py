@@ -5,7 +5,7 @@ import pytest
 import torch
 from click.testing import CliRunner
 
-from cobbtrack.cli import main
+from measurements.cli import main
 from measurements.network.detector import load_detector, save_detector
 from measurements.network.reader import FilmReader
 from measurements.network.weights import SHIPPED_WEIGHTS

@@ -11,7 +11,8 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from cobbtrack.accounts.models import ApiToken
 from measurements.models import Alert, Arrival, Delivery, Treatment
-from measurements.services import delivery, intake
+from measurements.services.intake import waiting
+from measurements.services.outbound import delivery
 from tests.films import dicom
 
 PEOPLE = {"staff", "surgeon", "administrator"}
@@ -57,7 +58,7 @@ def addresses(clinic, settings):
     settings.WEBHOOK_ORIGINS = ["https://ehr.test"]
     webhook = delivery.add_webhook("https://ehr.test/hook", "test")
     clinic.imported((400, "surgery"), (190, 20))
-    list(intake.take_dropped(io.BytesIO(dicom(25)), "waiting", None, clinic.staff))
+    list(waiting.take_dropped(io.BytesIO(dicom(25)), "waiting", None, clinic.staff))
     film = clinic.measured(32)
     ApiToken.issue("Other")
     rows = {

@@ -10,7 +10,7 @@ from django.test import Client
 from cobbtrack.accounts import links
 from cobbtrack.accounts.models import AuditEvent, User
 from cobbtrack.logs import DiscreetFormatter
-from tests.conftest import PASSWORD
+from tests.clinic import PASSWORD
 
 
 def sign_in(client, username="staff", password=PASSWORD):

@@ -1,0 +1,46 @@
+"""Commands that connect other systems."""
+
+import click
+from django.conf import settings
+
+from measurements.cli.site import open_site
+
+
+@click.command()
+@click.argument("name")
+@click.option("--read-only", is_flag=True)
+@click.option("--days", default=365, type=click.IntRange(1, 3650), help="How long it is valid.")
+@open_site()
+def token(name: str, read_only: bool, days: int) -> None:
+    from cobbtrack.accounts import audit
+    from cobbtrack.accounts.models import ApiToken
+
+    if not 0 < len(name.strip()) <= 100:
+        raise click.BadParameter("Give the integration's name, in at most 100 characters.", param_hint="NAME")
+    click.echo(ApiToken.issue(name.strip(), read_only, days))
+    audit.changed(audit.COMMAND_LINE, f"issued a token to {name}")
+
+
+@click.command()
+@click.argument("url")
+@open_site()
+def webhook(url: str) -> None:
+    from cobbtrack.accounts.audit import COMMAND_LINE
+    from measurements.services.outbound.delivery import add_webhook
+
+    click.echo(add_webhook(url, COMMAND_LINE).secret)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", help="The address to listen on.")
+@click.option("--port", default=11112, type=click.IntRange(1, 65535))
+@open_site()
+def dicom_receive(host: str, port: int) -> None:
+    from measurements.receiver import receive
+
+    if not settings.DICOM_SENDERS:
+        raise click.ClickException("List the AE titles that may send films in COBBTRACK_DICOM_SENDERS, with commas.")
+    try:
+        receive(host, port)
+    except OSError as error:
+        raise click.ClickException(f"{host}:{port} cannot be used: {error.strerror}.") from error

@@ -1,0 +1,88 @@
+"""Treatments, growth and decisions."""
+
+from datetime import date
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from measurements.models.base import Record
+from measurements.models.patients import Patient
+from measurements.spine.levels import LEVELS
+
+FUSION_LEVELS = [(level, level) for level in ("C7", *LEVELS, "S1", "pelvis")]
+
+
+class Treatment(Record):
+    """An operation, or a period in a brace."""
+
+    class Kind(models.TextChoices):
+        OPERATION = "operation"
+        BRACE = "brace"
+
+    class Procedure(models.TextChoices):
+        POSTERIOR_FUSION = "posterior_fusion", "Posterior fusion"
+        ANTERIOR_FUSION = "anterior_fusion", "Anterior fusion"
+        TETHERING = "tethering", "Vertebral body tethering"
+        GROWING_RODS = "growing_rods", "Growing rods"
+        LENGTHENING = "lengthening", "Lengthening"
+        IMPLANT_REMOVAL = "implant_removal", "Removal of implants"
+        OTHER = "other", "Other operation"
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="treatments")
+    kind = models.CharField(max_length=10, choices=Kind)
+    started_on = models.DateField()
+    ended_on = models.DateField(null=True, blank=True)
+    procedure = models.CharField(max_length=20, choices=Procedure, blank=True)
+    upper_level = models.CharField(max_length=6, choices=FUSION_LEVELS, blank=True)
+    lower_level = models.CharField(max_length=6, choices=FUSION_LEVELS, blank=True)
+    is_revision = models.BooleanField("revision of an earlier operation", default=False)
+    surgeon_name = models.CharField("surgeon", max_length=150, blank=True)  # text: it may be another hospital's
+    brace_type = models.CharField(max_length=100, blank=True)
+    prescribed_hours = models.PositiveSmallIntegerField(
+        "prescribed hours a day", null=True, blank=True, validators=[MaxValueValidator(24)]
+    )
+    note = models.CharField(max_length=500, blank=True)
+    voided_at = models.DateTimeField(null=True, editable=False)
+
+    class Meta:
+        ordering = ["started_on", "created_at"]
+
+    def __str__(self) -> str:
+        if self.kind == self.Kind.BRACE:
+            return "Brace"
+        levels = f" {self.upper_level}–{self.lower_level}" if self.upper_level else ""
+        return f"{self.get_procedure_display() or 'Operation'}{levels}{' (revision)' * self.is_revision}"
+
+    def is_brace_on(self, day: date) -> bool:
+        return self.kind == self.Kind.BRACE and self.started_on <= day <= (self.ended_on or date.max)
+
+
+class Growth(Record):
+    """What was noted at one visit: maturity, size and brace wear."""
+
+    class Triradiate(models.TextChoices):
+        OPEN = "open"
+        CLOSED = "closed"
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="growth")
+    measured_on = models.DateField()
+    risser_grade = models.PositiveSmallIntegerField(
+        null=True, blank=True, choices=[(grade, str(grade)) for grade in range(6)]
+    )
+    sanders_stage = models.PositiveSmallIntegerField(
+        null=True, blank=True, choices=[(stage, str(stage)) for stage in range(1, 9)]
+    )
+    triradiate = models.CharField("triradiate cartilage", max_length=6, choices=Triradiate, blank=True)
+    is_past_menarche = models.BooleanField("menarche", null=True, blank=True)
+    brace_worn_hours = models.FloatField(
+        "brace worn (hours a day)", null=True, blank=True, validators=[MinValueValidator(0), MaxValueValidator(24)]
+    )
+    height_cm = models.FloatField(
+        "height (cm)", null=True, blank=True, validators=[MinValueValidator(30), MaxValueValidator(250)]
+    )
+    weight_kg = models.FloatField(
+        "weight (kg)", null=True, blank=True, validators=[MinValueValidator(1), MaxValueValidator(400)]
+    )
+
+    class Meta:
+        ordering = ["measured_on", "created_at"]

@@ -1,0 +1,1 @@
+"""What was sent to an archive, and what was asked of it."""

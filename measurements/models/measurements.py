@@ -1,0 +1,122 @@
+"""The versions of a film's values."""
+
+import uuid
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+
+from measurements.models.base import Record
+from measurements.spine.curves import Curve, Vertebra
+from measurements.spine.geometry import Line, whole_degrees
+from measurements.spine.levels import Region, Side, curve_name, patient_side
+
+
+@dataclass(frozen=True)
+class FilmCurve:
+    """A curve as a measurement stores it, with the patient's side where that is known."""
+
+    id: str
+    angle_deg: float
+    region: Region
+    convexity: Side | None
+    upper: str | None = None
+    apex: str | None = None
+    lower: str | None = None
+    upper_line: Line | None = None
+    lower_line: Line | None = None
+    uncertainty_deg: float | None = None
+    doubt: str = ""
+    may_be_cut_short: bool = False
+    is_by_hand: bool = False
+    side: Side | None = None
+
+    @staticmethod
+    def stored(curve: Curve, curve_id: str | None = None, is_by_hand: bool = False) -> dict[str, Any]:
+        return {**asdict(curve), "id": curve_id or str(uuid.uuid4()), "region": curve.region, "is_by_hand": is_by_hand}
+
+    @property
+    def shown_deg(self) -> int:
+        return whole_degrees(self.angle_deg)
+
+    @property
+    def name(self) -> str:
+        return curve_name(self.side, self.region, self.upper, self.lower)
+
+
+class Measurement(Record):
+    """One version of a film's values. Versions are only added; a sign-off is the one later change."""
+
+    class Kind(models.TextChoices):
+        AUTOMATIC = "automatic"
+        CORRECTED = "corrected"
+        MANUAL = "manual"
+        IMPORTED = "imported"
+
+    class Status(models.TextChoices):
+        MEASURED = "measured"
+        NEEDS_REVIEW = "needs_review"
+        REFUSED = "refused"
+        UNREADABLE = "unreadable"
+
+    radiograph = models.ForeignKey("Radiograph", models.CASCADE, related_name="measurements")
+    version = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    status = models.CharField(max_length=12, choices=Status)
+    message = models.TextField(blank=True)
+    vertebrae = models.JSONField(default=list)
+    curves = models.JSONField(default=list)
+    landmarks = models.JSONField(default=dict)  # points that a person placed, by name
+    calibration = models.JSONField(null=True)  # a `spine.calibration.Calibration`
+    may_be_no_spine = models.BooleanField(default=False)  # such as a chest or abdominal film
+    is_partial = models.BooleanField(default=False)
+    weights_sha256 = models.CharField(max_length=64, blank=True)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    reviewed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    reviewed_at = models.DateTimeField(null=True)
+    # The upright picture that the points refer to.
+    preview = models.FileField(blank=True)
+    thumbnail = models.FileField(blank=True)
+    width_px = models.PositiveIntegerField(default=0)
+    height_px = models.PositiveIntegerField(default=0)
+    quarter_turns = models.PositiveSmallIntegerField(default=0)
+    is_inverted = models.BooleanField(default=False)
+
+    PICTURE_FIELDS = ("preview", "thumbnail", "width_px", "height_px", "quarter_turns", "is_inverted")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["radiograph", "version"], name="one_measurement_per_version")]
+
+    @property
+    def is_voided(self) -> bool:
+        """Also where its film turned out to be a lateral view."""
+        return self.radiograph.is_voided or self.radiograph.is_lateral
+
+    @property
+    def flag_note(self) -> str:
+        """What must go out with a doubted angle."""
+        return f"Flagged for review. {self.message}" if self.status == self.Status.NEEDS_REVIEW else ""
+
+    @property
+    def spine(self) -> list[Vertebra]:
+        return [Vertebra(**vertebra) for vertebra in self.vertebrae]
+
+    def curves_seen(self, facing: str) -> list[FilmCurve]:
+        return [
+            FilmCurve(**c, side=patient_side(c["convexity"], facing) if facing and c["convexity"] else None)
+            for c in self.curves
+        ]
+
+    @property
+    def major_angle_deg(self) -> float | None:
+        return max((curve["angle_deg"] for curve in self.curves), default=None)
+
+
+class TrackedCurve(Record):
+    """A curve on one film: the same row through every version of the measurement."""
+
+    radiograph = models.ForeignKey("Radiograph", models.CASCADE, related_name="tracked_curves")
+    tracking_id = models.UUIDField(null=True)  # shared with the same curve on the patient's other films
+    same_as = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    is_new = models.BooleanField(default=False)

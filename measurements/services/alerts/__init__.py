@@ -1,0 +1,1 @@
+"""Evaluating a patient, and the life of the alerts that follow."""

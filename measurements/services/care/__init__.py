@@ -1,0 +1,1 @@
+"""Treatments, growth, decisions and the lists that they feed."""

@@ -1,0 +1,1 @@
+"""A film once it is filed: measured, signed off and put right."""

@@ -1,0 +1,1 @@
+"""A patient's or the clinic's whole record: import, merge, export, erase and backup."""

@@ -1,0 +1,41 @@
+"""The files that rows refer to."""
+
+import hashlib
+import uuid
+from collections.abc import Iterator
+
+from django.apps.registry import Apps
+from django.core.files.storage import default_storage
+from django.db import models
+
+from measurements.models import Arrival, Radiograph
+
+
+def file_names(rows: models.QuerySet) -> set[str]:
+    fields = [field.name for field in rows.model._meta.fields if isinstance(field, models.FileField)]
+    return {name for names in (rows.values_list(*fields) if fields else ()) for name in names if name}
+
+
+def all_file_names(apps: Apps) -> set[str]:
+    return {name for model in apps.get_models() for name in file_names(model._base_manager.all())}
+
+
+def damaged_originals() -> Iterator[tuple[str, str | None]]:
+    """Each original's row, with what is wrong with its file, if anything."""
+    for model in (Radiograph, Arrival):
+        for pk, name, sha256 in list(model.objects.exclude(original="").values_list("pk", "original", "sha256")):
+            try:
+                with default_storage.open(name) as file:
+                    fault = (
+                        None
+                        if hashlib.file_digest(file, "sha256").hexdigest() == sha256
+                        else f"{name} does not match its hash"
+                    )
+            except OSError:
+                fault = f"{name} is missing or cannot be read"
+            yield f"{model.__name__.lower()} {pk}", fault
+
+
+def new_name(folder: str, suffix: str = "") -> str:
+    key = uuid.uuid4().hex
+    return f"{folder}/{key[:2]}/{key}{suffix}"

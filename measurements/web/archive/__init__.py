@@ -1,0 +1,1 @@
+"""Earlier films from the PACS."""

@@ -1,0 +1,1 @@
+"""The clinic's day: the worklist, the lists and the visit."""

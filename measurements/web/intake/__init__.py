@@ -1,0 +1,1 @@
+"""Patients and films coming in, and putting their details right."""

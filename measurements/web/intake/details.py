@@ -1,0 +1,80 @@
+"""Putting a film right."""
+
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponse
+from django.views.decorators.http import require_POST
+
+from cobbtrack.accounts.access import SignedInRequest
+from measurements.models import Radiograph
+from measurements.progression.wording import day_text
+from measurements.services.films import amending
+from measurements.web.intake.forms import FilmForm, OtherPatientForm, VoidForm
+from measurements.web.shortcuts import attempt, film_or_404, form_page, posted
+
+WAYS_UP = {"left": (1, False), "half": (2, False), "right": (3, False), "invert": (0, True)}
+
+
+def _about(film: Radiograph, title: str) -> dict[str, Any]:
+    return {
+        "title": title.format(f"film of {day_text(film.study.acquired_on)}"),
+        "patient": film.patient,
+        "film": film,
+        "back": film.get_absolute_url(),
+    }
+
+
+def edit_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
+    film = film_or_404(film_id)
+    stated = {name: getattr(film, name) for name in ("posture", "in_brace", "facing", "is_lateral")}
+    form = FilmForm(posted(request), initial={"acquired_on": film.study.acquired_on, **stated})
+    for name in () if film.original else ("facing", "is_lateral"):
+        form.fields[name].disabled, form.fields[name].widget = True, forms.HiddenInput()
+    return form_page(
+        request,
+        form,
+        lambda **values: amending.amend(film, request.user, **values),
+        **_about(film, "Details of the {}"),
+    )
+
+
+def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
+    film = film_or_404(film_id)
+    form = OtherPatientForm(posted(request))
+    return form_page(
+        request,
+        form,
+        lambda other: amending.move(film, other, request.user),
+        submit="Move",
+        **_about(film, "Move the {}"),
+    )
+
+
+def void_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
+    film, lead = (
+        film_or_404(film_id),
+        "It stops counting in trends and alerts. It stays in the record, and can be restored.",
+    )
+    form = VoidForm(posted(request))
+    return form_page(
+        request,
+        form,
+        lambda reason: amending.void(film, reason, request.user),
+        lead=lead,
+        submit="Void",
+        **_about(film, "Void the {}"),
+    )
+
+
+@require_POST
+def restore_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
+    film = film_or_404(film_id)
+    return attempt(request, lambda: amending.restore(film, request.user), film)
+
+
+@require_POST
+def measure_again(request: SignedInRequest, film_id: UUID) -> HttpResponse:
+    film, (quarter_turns, invert) = film_or_404(film_id), WAYS_UP.get(request.POST.get("fix", ""), (0, False))
+    return attempt(request, lambda: amending.measure_again(film, request.user, quarter_turns, invert), film)

@@ -1,0 +1,1 @@
+"""One patient's page, and what is printed from it."""

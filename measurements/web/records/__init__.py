@@ -1,0 +1,1 @@
+"""Whole records: import, merge, export and erase."""

@@ -1,0 +1,1 @@
+"""Looking at films and measuring on them."""
