@@ -14,8 +14,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 
-from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import User
+from cobbtrack.accounts.permissions import Permission, may, require
 from cobbtrack.problems import problem
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -32,6 +32,11 @@ def _marking(name: str, value: object) -> Callable[[View], View]:
         return view
 
     return mark
+
+
+def needs(permission: Permission) -> Callable[[View], View]:
+    """Keeps the page from those whom its service would refuse."""
+    return _marking("permission", permission)
 
 
 def surgeons_only(view: View) -> View:
@@ -56,12 +61,12 @@ class AccessMiddleware(MiddlewareMixin):
         if not request.user.is_authenticated:
             if request.headers.get("Accept") == "application/json":
                 return JsonResponse(problem("not_authenticated", "You were signed out. Sign in again."), status=401)
-            if kwargs:
-                audit.refused_request("anonymous", request, "not signed in")
             return redirect_to_login(request.get_full_path())
         is_own_account = view.__module__.startswith("allauth.") or request.path.startswith("/accounts/session/")
         if settings.REQUIRE_TOTP and not is_own_account and not is_mfa_enabled(request.user):
             return redirect("mfa_activate_totp")
+        if permission := getattr(view, "permission", None):
+            require(request.user, permission)
         role = getattr(view, "role", None)
         if role and not getattr(request.user, f"is_{role}"):
             raise PermissionDenied(f"Only {role}s may do this. An administrator can change your role.")
@@ -76,8 +81,8 @@ class AccessMiddleware(MiddlewareMixin):
         elif idle_s > ACTIVITY_STEP_S and not is_passive:
             request.session["active_at"] = now
 
-    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        is_page = not request.path.startswith(("/api/", "/fhir/"))  # those audit their own, by token
-        if response.status_code == 403 and is_page:
-            audit.refused_request(request.user if isinstance(request.user, User) else "anonymous", request, "forbidden")
-        return response
+
+def what_the_user_may(request: HttpRequest) -> dict[str, Any]:
+    """For templates: `{% if may.SIGN_OFF_FILMS %}`."""
+    user = request.user
+    return {"may": {permission.name: isinstance(user, User) and may(user, permission) for permission in Permission}}

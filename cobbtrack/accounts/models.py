@@ -21,6 +21,14 @@ class UserManager(BaseUserManager["User"]):
     def create_superuser(self, username: str, password: str | None = None, **fields: Any) -> "User":
         return self.create_user(username, password, is_administrator=True, **fields)
 
+    def surgeons(self) -> models.QuerySet["User"]:
+        """Those who may be chosen as a patient's surgeon, or to filter a list by."""
+        return self.filter(is_surgeon=True, is_active=True)
+
+    def reachable_surgeons(self) -> models.QuerySet["User"]:
+        """Those who can be told of a high alert."""
+        return self.surgeons().exclude(email="")
+
 
 class User(AbstractBaseUser):
     """Every account is staff; a surgeon's and an administrator's rights come on top."""
@@ -91,13 +99,27 @@ class AuditEvent(models.Model):
 
     class Kind(models.TextChoices):
         VIEW = "view"
+        PICTURE = "picture"
         DOWNLOAD = "download"
         CHANGE = "change"
         REFUSAL = "refusal"
-        SIGN_IN = "sign_in"
+        SIGN_IN = "sign_in", "Sign-in"
 
     at = models.DateTimeField(default=timezone.now)
     actor = models.CharField(max_length=160, db_index=True)
     kind = models.CharField(max_length=10, choices=Kind)
     what = models.CharField(max_length=300)
     patient_id = models.UUIDField(null=True, db_index=True)
+
+    class Meta:
+        # SQLite loses the triggers when a migration rebuilds this table, as a new or altered column makes it do.
+        indexes = [models.Index(fields=["at"])]
+
+
+class AuditValues(models.Model):
+    """An event's old and new values. They may name a patient, so they are kept apart and erased with her."""
+
+    event = models.OneToOneField(AuditEvent, models.PROTECT, primary_key=True, related_name="recorded_values")
+    # Shared by the events of one deed that concerned several patients: erasing any of them erases all its values.
+    deed = models.UUIDField(db_index=True)
+    changes = models.JSONField()

@@ -3,7 +3,7 @@
 from allauth.account import views as allauth
 from django.urls import include, path
 
-from cobbtrack.accounts import views
+from cobbtrack.accounts import shown_once, views
 
 urlpatterns = [
     path("login/", allauth.login, name="account_login"),
@@ -20,6 +20,7 @@ urlpatterns = [
     path("people/new/", views.edit_account, name="new_account"),
     path("people/<uuid:user_id>/", views.edit_account, name="edit_account"),
     path("people/<uuid:user_id>/reset/", views.reset_account, name="reset_account"),
+    path("secret/<uuid:secret_id>/", shown_once.secret, name="secret"),
     path("tokens/", views.tokens, name="tokens"),
     path("tokens/<uuid:token_id>/revoke/", views.revoke_token, name="revoke_token"),
 ]

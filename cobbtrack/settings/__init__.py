@@ -43,6 +43,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "measurements.web.administration.refusals.audit_refused_pages",
     # Ahead of the CSRF check, which would read a stranger's whole upload.
     "cobbtrack.accounts.access.AccessMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -93,6 +94,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "cobbtrack.views.site_facts",
+                "cobbtrack.accounts.access.what_the_user_may",
             ],
         },
     }
