@@ -1,8 +1,5 @@
 """DICOM films: the header's facts, and pixels as a viewer would show them."""
 
-import re
-from collections.abc import MutableSequence, Sequence
-from datetime import date
 from typing import IO, Any
 
 import numpy as np
@@ -12,25 +9,14 @@ from pydicom import uid
 from pydicom.dataset import Dataset
 from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, get_decoder, pixel_array
 
-from measurements.imaging import jpeg_plugin
+from measurements.imaging import jpeg_plugin, tags, technique
 from measurements.imaging.errors import NotAnImage, UnreadableFilm
 from measurements.imaging.greys import percentile_window, reduced, to_eight_bits
 from measurements.imaging.header import Header
+from measurements.spine.calibration import Calibration
 from measurements.spine.levels import Facing
 
 MANUFACTURER = "CobbTrack"
-DESCRIPTIONS = ("SeriesDescription", "ImageComments", "ProtocolName", "StudyDescription")  # the most particular first
-VIEW_WORDS = {
-    "frontal": r"\b(ap|pa|frontal|coronal)\b|bend|flex",
-    "lateral": r"\b(lat|lateral|sagittal)\b(?!.*(bend|flex))",
-}
-POSTURE_WORDS = {
-    "bending": r"\b(bend|fulcrum|traction|flexion)",
-    "supine": r"\b(supine|lying|recumbent|prone)\b(?! (side.?)?bend)",
-    "sitting": r"\b(sitting|seated)",
-    "standing": r"\b(standing|erect|upright)\b(?! (side.?)?bend)",
-}
-BRACE_WORDS = {"in": r"\b(in|with)[ -](brace|orthosis|tlso)", "out": r"\b(out of|without|no)[ -](brace|orthosis|tlso)"}
 # (rightwards, downwards) in the patient: the turns that make it upright, and from where it is then seen
 ORIENTATIONS: dict[str, tuple[int, Facing]] = {
     "LF": (0, "front"), "RF": (0, "behind"), "HL": (1, "front"), "HR": (1, "behind"),
@@ -41,6 +27,13 @@ ORIENTATIONS: dict[str, tuple[int, Facing]] = {
 pydicom.config.settings.reading_validation_mode = pydicom.config.IGNORE
 for _syntax in jpeg_plugin.DECODER_DEPENDENCIES:
     get_decoder(_syntax).add_plugin("imagecodecs", (jpeg_plugin.__name__, "decode"))
+# A sender takes the first that it can give, so those that lose nothing come first.
+DECODABLE_SYNTAXES = (
+    *(uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian, uid.DeflatedExplicitVRLittleEndian),
+    *(uid.ExplicitVRBigEndian, uid.RLELossless, uid.JPEGLosslessSV1, uid.JPEGLossless, uid.JPEGLSLossless),
+    *(uid.JPEG2000Lossless, uid.HTJ2KLossless, uid.HTJ2KLosslessRPCL),
+    *(uid.JPEGLSNearLossless, uid.JPEG2000, uid.HTJ2K, uid.JPEGExtended12Bit, uid.JPEGBaseline8Bit),
+)
 
 
 def is_dicom(file: IO[bytes]) -> bool:
@@ -61,65 +54,44 @@ def read_dataset(file: IO[bytes], with_pixels: bool = False) -> Dataset:
     return dataset
 
 
-def _text(dataset: Dataset, keyword: str) -> str:
-    return str(dataset.get(keyword) or "").replace("\0", "").strip()
-
-
-def _values(dataset: Dataset, keyword: str) -> list[Any]:
-    value = dataset.get(keyword)
-    return list(value) if isinstance(value, MutableSequence) else [] if value in (None, "") else [value]
-
-
-def _date(dataset: Dataset, *keywords: str) -> date | None:
-    for keyword in keywords:
-        try:
-            return date.fromisoformat(re.sub(r"\D", "", _text(dataset, keyword))[:8])
-        except ValueError:
-            continue
-    return None
+def _spacing(dataset: Dataset, keyword: str) -> list[float]:
+    """Between rows and between columns, or nothing."""
+    spacing = tags.numbers(dataset, keyword)
+    return spacing if len(spacing) == 2 and min(spacing) > 0 else []
 
 
 def _pixel_aspect(dataset: Dataset) -> float:
     for keyword in ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing", "PixelAspectRatio"):
-        spacing = [float(value or 0) for value in _values(dataset, keyword)]
-        if len(spacing) == 2 and min(spacing) > 0:
+        if spacing := _spacing(dataset, keyword):
             return spacing[0] / spacing[1]
     return 1.0
 
 
-def _described(dataset: Dataset, words: dict[str, str], keywords: Sequence[str] = DESCRIPTIONS) -> str:
-    """What the first description to say anything says. One that names two, as a protocol may, decides nothing."""
-    for keyword in keywords:
-        text = _text(dataset, keyword).lower().replace("_", " ")
-        if named := [name for name, sign in words.items() if re.search(sign, text)]:
-            return named[0] if len(named) == 1 else ""
-    return ""
-
-
-def _is_lateral(dataset: Dataset, directions: str) -> bool:
-    position = _text(dataset, "ViewPosition").upper()
-    if position in ("AP", "PA"):
-        return False
-    by_words = not directions and _described(dataset, VIEW_WORDS, DESCRIPTIONS[:2]) == "lateral"
-    return by_words or position in ("LL", "RL", "LAT", "LATERAL") or bool({"A", "P"} & set(directions))
+def _calibration(dataset: Dataset) -> Calibration | None:
+    """Pixels are made square by stretching their longer side, so the shorter one is the scale."""
+    in_patient, at_detector = _spacing(dataset, "PixelSpacing"), _spacing(dataset, "ImagerPixelSpacing")
+    # PS3.3 10.7.1.1: where the two are equal, the magnification has not been corrected.
+    if in_patient and in_patient != at_detector:
+        return Calibration(min(in_patient), "pixel_spacing")
+    return Calibration(min(at_detector), "imager_pixel_spacing") if at_detector else None
 
 
 def read_header(file: IO[bytes]) -> Header:
     dataset = read_dataset(file)
-    kind = uid.UID(_text(dataset, "SOPClassUID") or _text(dataset.file_meta, "MediaStorageSOPClassUID"))
+    kind = uid.UID(tags.text(dataset, "SOPClassUID") or tags.text(dataset.file_meta, "MediaStorageSOPClassUID"))
     if not dataset.get("Rows") or not dataset.get("Columns"):
         if not kind or "Image Storage" in kind.name:
             raise UnreadableFilm("The DICOM file is cut off or damaged: its header describes no image.")
         raise NotAnImage("The DICOM file holds no image: it is a directory, a report or the like.")
-    if _text(dataset, "Manufacturer") == MANUFACTURER:
+    if tags.text(dataset, "Manufacturer") == MANUFACTURER:
         raise NotAnImage("The file is an annotated picture that CobbTrack made, not a radiograph.")
-    if _text(dataset, "Modality") in ("CT", "MR", "US", "NM", "PT"):
+    if tags.text(dataset, "Modality") in ("CT", "MR", "US", "NM", "PT"):
         raise NotAnImage(f"The image is {dataset.Modality}, not a radiograph.")
     if int(dataset.get("NumberOfFrames") or 1) > 1:
         raise UnreadableFilm("The DICOM file holds several frames. Export the frontal view as a single image.")
-    directions = "".join(str(value).strip()[:1] for value in _values(dataset, "PatientOrientation")).upper()
+    directions = "".join(value[:1] for value in tags.texts(dataset, "PatientOrientation")).upper()
     quarter_turns, facing = ORIENTATIONS.get(directions, (0, None))
-    family, given, middle, *_ = [*_text(dataset, "PatientName").split("=")[0].split("^"), "", ""]
+    family, given, middle, *_ = [*tags.text(dataset, "PatientName").split("=")[0].split("^"), "", ""]
     return Header(
         format="DICOM",
         columns=int(dataset.Columns),
@@ -127,25 +99,31 @@ def read_header(file: IO[bytes]) -> Header:
         pixel_aspect=_pixel_aspect(dataset),
         quarter_turns=quarter_turns,
         facing=facing,
-        is_lateral=_is_lateral(dataset, directions),
-        body_part=_text(dataset, "BodyPartExamined").upper(),
-        posture_hint=_described(dataset, POSTURE_WORDS),
-        brace_hint=_described(dataset, BRACE_WORDS) == "in",
-        mrn=_text(dataset, "PatientID")[:64],
+        calibration=_calibration(dataset),
+        view=technique.view_of(dataset, directions),
+        is_lateral=technique.view_of(dataset, directions) == "lateral",
+        posture=technique.posture_of(dataset),
+        bend_direction=technique.bend_direction(dataset),
+        in_brace=technique.in_brace(dataset),
+        body_part=tags.text(dataset, "BodyPartExamined").upper(),
+        mrn=tags.text(dataset, "PatientID")[:64],
+        mrn_issuer=tags.text(dataset, "IssuerOfPatientID")[:64],
         patient_name=" ".join(f"{given} {middle} {family}".split())[:200],
-        birth_date=_date(dataset, "PatientBirthDate"),
-        sex=sex if (sex := _text(dataset, "PatientSex").upper()) in ("F", "M", "O") else "",
+        birth_date=tags.first_date(dataset, "PatientBirthDate"),
+        sex=sex if (sex := tags.text(dataset, "PatientSex").upper()) in ("F", "M", "O") else "",
         # ContentDate and SeriesDate may be the day on which a copy was made, so they come last.
-        acquired_on=_date(dataset, "AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate"),
-        study_uid=_text(dataset, "StudyInstanceUID")[:64],
-        image_uid=_text(dataset, "SOPInstanceUID")[:64],
+        acquired_on=tags.first_date(
+            dataset, "AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate"
+        ),
+        study_uid=tags.text(dataset, "StudyInstanceUID")[:64],
+        image_uid=tags.text(dataset, "SOPInstanceUID")[:64],
     )
 
 
 def _shown_values(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8]:
     """Modality LUT, then the VOI table or the first window; percentiles where neither shows the image."""
     values = apply_modality_lut(stored, dataset).astype(np.float32)
-    centres, widths = _values(dataset, "WindowCenter"), _values(dataset, "WindowWidth")
+    centres, widths = tags.numbers(dataset, "WindowCenter"), tags.numbers(dataset, "WindowWidth")
     shown = None
     if dataset.get("VOILUTSequence"):
         table = dataset.VOILUTSequence[0]
@@ -155,7 +133,7 @@ def _shown_values(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8]:
         shown = to_eight_bits(looked_up, 0, max(2**bits - 1, int(looked_up.max())))
     elif centres and widths and float(widths[0] or 0) > 1:
         centre, width = float(centres[0] or 0), float(widths[0])
-        if _text(dataset, "VOILUTFunction") == "SIGMOID":
+        if tags.text(dataset, "VOILUTFunction") == "SIGMOID":
             shown = to_eight_bits(np.tanh(2 * (values - centre) / width), -1, 1)
         else:
             shown = to_eight_bits(values, centre - width / 2, centre + width / 2)
@@ -171,7 +149,7 @@ def read_pixels(file: IO[bytes]) -> NDArray[np.uint8]:
     if "PixelData" not in dataset:
         raise UnreadableFilm("The DICOM file is cut off or damaged: its pixels are missing.")
     syntax = dataset.file_meta.TransferSyntaxUID
-    if not syntax.is_transfer_syntax or (syntax.is_compressed and not get_decoder(syntax).is_available):
+    if syntax not in DECODABLE_SYNTAXES:
         raise UnreadableFilm(f"The DICOM file's compression ({syntax.name}) is not supported. Export it uncompressed.")
     stored = pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in jpeg_plugin.DECODER_DEPENDENCIES else "")
     del dataset.PixelData
@@ -181,5 +159,7 @@ def read_pixels(file: IO[bytes]) -> NDArray[np.uint8]:
         return percentile_window(reduced(stored).mean(2, dtype=np.float32))
     shown = _shown_values(reduced(stored), dataset)
     # MONOCHROME1 and an INVERSE presentation describe the same single inversion.
-    inverted = dataset.PhotometricInterpretation == "MONOCHROME1" or _text(dataset, "PresentationLUTShape") == "INVERSE"
+    inverted = (
+        dataset.PhotometricInterpretation == "MONOCHROME1" or tags.text(dataset, "PresentationLUTShape") == "INVERSE"
+    )
     return 255 - shown if inverted else shown

@@ -3,9 +3,13 @@
 import os
 from dataclasses import dataclass
 from datetime import date
-from typing import IO
+from typing import IO, Literal
 
-from measurements.spine.levels import Facing
+from measurements.spine.calibration import Calibration
+from measurements.spine.levels import Facing, Side
+
+FilmView = Literal["frontal", "lateral", "other"]  # other: oblique, or lying on one side
+Posture = Literal["standing", "sitting", "supine", "bending", ""]
 
 
 @dataclass(frozen=True)
@@ -16,17 +20,29 @@ class Header:
     pixel_aspect: float = 1.0  # a pixel's height over its width
     quarter_turns: int = 0  # anticlockwise, to put the head at the top
     facing: Facing | None = None  # once upright
-    is_lateral: bool = False
+    calibration: Calibration | None = None
+    view: FilmView = "frontal"
+    posture: Posture = ""
+    bend_direction: Side | None = None
+    in_brace: bool | None = None
     body_part: str = ""
-    posture_hint: str = ""
-    brace_hint: bool = False
     mrn: str = ""
+    mrn_issuer: str = ""
     patient_name: str = ""
     birth_date: date | None = None
     sex: str = ""
     acquired_on: date | None = None
     study_uid: str = ""
     image_uid: str = ""
+    is_lateral: bool = False
+
+    @property
+    def posture_hint(self) -> str:
+        return self.posture
+
+    @property
+    def brace_hint(self) -> bool:
+        return bool(self.in_brace)
 
 
 def file_size(file: IO[bytes]) -> int:

@@ -1,5 +1,6 @@
 """Running the detector. On a CPU, ONNX Runtime is faster than torch and needs a fraction of its memory."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ import onnxruntime
 from measurements.network.layout import Engine, Maps
 from measurements.network.weights import WeightsError, read_weights
 from measurements.spine.geometry import Floats
+
+logger = logging.getLogger(__name__)
 
 GRAPHS = Path(__file__).with_name("graphs")
 
@@ -48,11 +51,17 @@ class OnnxEngine:
         return corners[0], log_errors[0]
 
 
+def has_gpu_driver() -> bool:
+    return Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists()
+
+
 def best_engine(weights: Path) -> Engine:
     # Importing torch just to ask costs 600 MB, so it is asked only where there is a driver.
-    if Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists():
-        from measurements.network.torch_engine import TorchEngine, has_gpu
+    if has_gpu_driver():
+        try:
+            from measurements.network.torch_engine import TorchEngine
 
-        if has_gpu():
             return TorchEngine(weights, "cuda")
+        except Exception as error:  # torch may be absent, built without CUDA or too new for the driver
+            logger.info("Films are measured on the CPU, since torch cannot use the GPU: %r", error)
     return OnnxEngine(weights)

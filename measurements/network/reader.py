@@ -1,6 +1,7 @@
 """Reading one film: putting it right, looking at it, and judging what was seen."""
 
 import hashlib
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,15 +11,20 @@ from numpy.typing import NDArray
 
 from measurements.imaging.errors import UnreadableFilm
 from measurements.imaging.film import Film, read_film
-from measurements.network.engines import best_engine
+from measurements.network.engines import OnnxEngine, best_engine
 from measurements.network.judgement import NO_SPINE, WRONG_WAY_UP, judge
 from measurements.network.looks import Chain, View, look_closely, survey
 from measurements.network.weights import SHIPPED_WEIGHTS, read_weights
 from measurements.spine.reading import Reading
 
+logger = logging.getLogger(__name__)
+
 WORKING_SIDE_PX = 1300
 SOME_EVIDENCE, CLEAR_EVIDENCE = 3.0, 7.0
-LATERAL = "The header says that this is a lateral view. Cobb angles need a frontal one."
+NOT_FRONTAL = {
+    "lateral": "This is a lateral view. Cobb angles need a frontal one.",
+    "other": "This view is oblique, or was taken lying on one side. Cobb angles need a frontal one.",
+}
 
 
 def _working_copy(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -35,7 +41,7 @@ def _evidence(chain: Chain | None, view: View) -> float:
 
 class FilmReader:
     def __init__(self, weights: Path | None = None, uncertainty_scale: float | None = None) -> None:
-        weights = weights or SHIPPED_WEIGHTS
+        self._weights = weights = weights or SHIPPED_WEIGHTS
         self.engine = best_engine(weights)
         self.weights_sha256 = hashlib.sha256(weights.read_bytes()).hexdigest()
         # Weights that were never calibrated state no uncertainty.
@@ -49,8 +55,19 @@ class FilmReader:
 
     def read(self, film: Film, put_right: bool = True) -> tuple[Reading, Film]:
         """The reading, and the film as its points refer to it: turned or inverted, if it was stored wrongly."""
-        if film.header.is_lateral:
-            return Reading("refused", LATERAL), film
+        try:
+            reading, film = self._read(film, put_right)
+        except RuntimeError:  # torch's, from a GPU that is too old, full or lost
+            if isinstance(self.engine, OnnxEngine):
+                raise
+            logger.exception("The GPU failed, so films are measured on the CPU from now on.")
+            self.engine = OnnxEngine(self._weights)
+            reading, film = self._read(film, put_right)
+        return replace(reading, calibration=film.header.calibration), film
+
+    def _read(self, film: Film, put_right: bool) -> tuple[Reading, Film]:
+        if film.header.view != "frontal":
+            return Reading("refused", NOT_FRONTAL[film.header.view]), film
         small = replace(film, pixels=_working_copy(film.pixels))
         if small.pixels[::4, ::4].std() < 1:
             return Reading("refused", "The image is blank."), film

@@ -10,10 +10,6 @@ from measurements.network.layout import Maps
 from measurements.spine.geometry import Floats
 
 
-def has_gpu() -> bool:
-    return torch.cuda.is_available()
-
-
 class TorchEngine:
     def __init__(self, weights: Path, device: str) -> None:
         self._device = device
