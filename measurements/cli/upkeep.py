@@ -13,11 +13,7 @@ from measurements.cli.site import open_site
 def backup(file: Path) -> None:
     from measurements.services.records.backup import back_up
 
-    try:
-        missing = back_up(file)
-    except OSError as error:
-        raise click.ClickException(f"No backup was written: {error.strerror}.") from error
-    if missing:
+    if missing := back_up(file):
         raise click.ClickException(
             "\n".join([f"Wrote {file}, but without these files, which the film store has lost:", *missing])
         )
@@ -38,10 +34,20 @@ def restore(file: Path) -> None:
 
 
 @click.command()
+@click.option("--clear", is_flag=True, help="Delete the files over an hour old that no record refers to.")
 @open_site()
-def verify() -> None:
+def verify(clear: bool) -> None:
+    from measurements.services.records import leftovers
     from measurements.services.records.stored_files import damaged_originals
 
+    if clear:
+        for leftover in leftovers.abandoned(leftovers.orphans() + leftovers.temporary_files()):
+            leftover.delete()
+            click.echo(f"Deleted {leftover}.")
+    if left := leftovers.orphans() + leftovers.temporary_files():
+        click.echo("No record refers to these files, which may name a patient. They are left over, or still arriving:")
+        click.echo("\n".join(map(str, left)))
+        click.echo("`cobbtrack verify --clear` deletes those that are over an hour old.")
     checked = list(damaged_originals())
     if faults := [f"{row}: {fault}" for row, fault in checked if fault]:
         raise click.ClickException(

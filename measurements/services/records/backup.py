@@ -1,13 +1,15 @@
 """A backup is one zip: every table as JSON lines, every film, and the migrations that the rows fit."""
 
 import json
+import os
 import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from django.apps import apps
 from django.apps.registry import Apps
@@ -15,25 +17,26 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import connection, models, transaction
+from django.db import DatabaseError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from cobbtrack.accounts import audit
-from cobbtrack.accounts.models import ApiToken, User
+from cobbtrack.accounts.models import ApiToken, AuditEvent, User
 from measurements.models import Arrival, Patient
 from measurements.services.records.stored_files import all_file_names
 from measurements.services.writing import Refusal
 
-APPS = ("accounts", "measurements", "account", "mfa")
-LEFT_OUT = {"measurements.heartbeat"}
+# Every other table goes in, so a new one needs no thought here. These belong to the running site, not to its records.
+APPS_LEFT_OUT = {"auth", "contenttypes", "sessions"}
+TABLES_LEFT_OUT = {"measurements.heartbeat"}
 FORMAT = 1
 
 
-def _tables(registry: Apps) -> list[type[models.Model]]:
+def tables(registry: Apps) -> list[type[models.Model]]:
     return [
         model
-        for model in registry.get_models()
-        if model._meta.app_label in APPS and model._meta.label_lower not in LEFT_OUT
+        for model in registry.get_models(include_auto_created=True)
+        if model._meta.app_label not in APPS_LEFT_OUT and model._meta.label_lower not in TABLES_LEFT_OUT
     ]
 
 
@@ -50,39 +53,64 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
+def _write_tables(archive: zipfile.ZipFile) -> None:
+    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    migrations = [(app, name) for app, name in latest if app not in APPS_LEFT_OUT]
+    archive.writestr("manifest.json", json.dumps({"format": FORMAT, "migrations": migrations}))
+    for model in tables(apps):
+        with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as table:
+            for row in model._base_manager.order_by("pk").values().iterator():
+                table.write(f"{json.dumps(row, default=str)}\n".encode())
+
+
+def _write(file: IO[bytes]) -> list[str]:
+    not_found = set()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        with _snapshot():
+            _write_tables(archive)
+            names = all_file_names(apps)
+        # A stored file never changes, so it can be copied after the snapshot.
+        for name in sorted(names):
+            try:
+                source = default_storage.open(name)
+            except FileNotFoundError:
+                not_found.add(name)  # the rest is still worth saving
+                continue
+            with source, archive.open(f"films/{name}", "w", force_zip64=True) as member:
+                shutil.copyfileobj(source, member)
+    return sorted(not_found & all_file_names(apps))  # a file that was discarded meanwhile is not lost
+
+
+def _disk_error(error: BaseException | None) -> OSError | None:
+    """Closing a zip after a failed write raises other errors on top of the one that matters."""
+    while error is not None and not isinstance(error, OSError):
+        error = error.__context__
+    return error
+
+
 def back_up(path: Path) -> list[str]:
     """Gives the files that the store has lost, and that the backup therefore lacks."""
-    missing: list[str] = []
     if path.exists():
         raise Refusal(f"{path} exists already. Choose a new name.")
     unfinished = path.with_name(f"{path.name}.part")
-    unfinished.touch(0o600)
     try:
-        with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            with _snapshot():
-                migrations = [
-                    node for node in MigrationExecutor(connection).loader.graph.leaf_nodes() if node[0] in APPS
-                ]
-                archive.writestr("manifest.json", json.dumps({"format": FORMAT, "migrations": migrations}))
-                for model in _tables(apps):
-                    with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as table:
-                        for row in model._base_manager.order_by("pk").values().iterator():
-                            table.write(f"{json.dumps(row, default=str)}\n".encode())
-                names = all_file_names(apps)
-            # A stored file never changes, so it can be copied after the snapshot.
-            for name in sorted(names):
-                try:
-                    source = default_storage.open(name)
-                except FileNotFoundError:
-                    # The rest is still worth saving. If the file was removed meanwhile, nothing is wrong.
-                    missing += [name] * (name in all_file_names(apps))
-                    continue
-                with source, archive.open(f"films/{name}", "w", force_zip64=True) as member:
-                    shutil.copyfileobj(source, member)
+        unfinished.touch(0o600)
+        with unfinished.open("wb") as file:
+            missing = _write(file)
+            file.flush()
+            os.fsync(file.fileno())
         unfinished.rename(path)
+    except Exception as error:
+        if cause := _disk_error(error):
+            raise Refusal(f"No backup was written to {path}: {cause.strerror or cause}.") from error
+        raise
     finally:
-        unfinished.unlink(missing_ok=True)
-    audit.downloaded(audit.COMMAND_LINE, "backup")
+        with suppress(OSError):
+            unfinished.unlink()
+    try:
+        audit.downloaded(audit.COMMAND_LINE, "a backup")
+    except DatabaseError as error:
+        raise Refusal(f"Wrote {path}, but the audit trail could not record it: {error}.") from error
     return missing
 
 
@@ -103,11 +131,11 @@ def _restore_from(archive: zipfile.ZipFile) -> None:
     executor.migrate(targets)
     then = executor.loader.project_state(targets).apps
     with transaction.atomic():
-        for model in _tables(then):
+        for model in tables(then):
             model._base_manager.all()._raw_delete(connection.alias)  # the default policy
             _load(archive, model)
         with connection.cursor() as cursor:
-            for statement in connection.ops.sequence_reset_sql(no_style(), _tables(then)):
+            for statement in connection.ops.sequence_reset_sql(no_style(), tables(then)):
                 cursor.execute(statement)
         for name in all_file_names(then) & {name.removeprefix("films/") for name in archive.namelist()}:
             with archive.open(f"films/{name}") as member:
@@ -118,7 +146,7 @@ def _restore_from(archive: zipfile.ZipFile) -> None:
 
 
 def restore(path: Path) -> None:
-    if any(model._default_manager.exists() for model in (User, ApiToken, Patient, Arrival, audit.AuditEvent)):
+    if any(model._default_manager.exists() for model in (User, ApiToken, Patient, Arrival, AuditEvent)):
         raise Refusal("This site is not empty. Restore into a new data folder and database.")
     try:
         with zipfile.ZipFile(path) as archive:

@@ -9,7 +9,8 @@ from django.conf import settings
 from django.http import FileResponse, StreamingHttpResponse
 
 from cobbtrack.accounts import audit
-from cobbtrack.accounts.access import SignedInRequest, administrators_only, surgeons_only
+from cobbtrack.accounts.access import SignedInRequest, needs
+from cobbtrack.accounts.permissions import Permission
 from measurements.models import Patient
 from measurements.reports.cohort import cohort_csv
 from measurements.reports.downloads import original_response
@@ -31,14 +32,14 @@ def original(request: SignedInRequest, film_id: UUID) -> FileResponse:
     return original_response(film)
 
 
-@surgeons_only
+@needs(Permission.EXPORT_COHORT)
 def cohort(request: SignedInRequest) -> StreamingHttpResponse:
     audit.downloaded(request.user, "cohort CSV", *Patient.objects.unmerged().values_list("pk", flat=True))
     headers = {"Content-Disposition": 'attachment; filename="cobbtrack-cohort.csv"'}
     return StreamingHttpResponse(cohort_csv(), content_type="text/csv; charset=utf-8", headers=headers)
 
 
-@surgeons_only
+@needs(Permission.EXPORT_COHORT)
 def training_set(request: SignedInRequest) -> FileResponse:
     return _zip_response(
         lambda file: audit.downloaded(request.user, "training set", *write_training_set(file)),
@@ -46,7 +47,7 @@ def training_set(request: SignedInRequest) -> FileResponse:
     )
 
 
-@administrators_only
+@needs(Permission.EXPORT_OR_ERASE_PATIENTS)
 def export_patient(request: SignedInRequest, patient_id: UUID) -> FileResponse:
     patient = patient_or_404(patient_id)
     return _zip_response(

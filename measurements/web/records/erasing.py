@@ -7,13 +7,14 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from cobbtrack.accounts.access import SignedInRequest, administrators_only
+from cobbtrack.accounts.access import SignedInRequest, needs
+from cobbtrack.accounts.permissions import Permission
 from measurements.services.records import privacy
 from measurements.services.writing import Refusal
 from measurements.web.shortcuts import form_page, patient_or_404, posted
 
 
-@administrators_only
+@needs(Permission.EXPORT_OR_ERASE_PATIENTS)
 def erase_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     patient, form = patient_or_404(patient_id), forms.Form(posted(request))
     form.fields["mrn"] = forms.CharField(label="To confirm, type the record number")
