@@ -53,10 +53,13 @@ def _snapshot() -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def _write_tables(archive: zipfile.ZipFile) -> None:
+def _latest_migrations() -> list[tuple[str, str]]:
     latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
-    migrations = [(app, name) for app, name in latest if app not in APPS_LEFT_OUT]
-    archive.writestr("manifest.json", json.dumps({"format": FORMAT, "migrations": migrations}))
+    return [(app, name) for app, name in latest if app not in APPS_LEFT_OUT]
+
+
+def _write_tables(archive: zipfile.ZipFile) -> None:
+    archive.writestr("manifest.json", json.dumps({"format": FORMAT, "migrations": _latest_migrations()}))
     for model in tables(apps):
         with archive.open(f"tables/{model._meta.label_lower}.jsonl", "w", force_zip64=True) as table:
             for row in model._base_manager.order_by("pk").values().iterator():
@@ -122,13 +125,25 @@ def _load(archive: zipfile.ZipFile, model: type[models.Model]) -> None:
             model._base_manager.bulk_create(model(**row) for row in rows)
 
 
+def _drop_the_empty_tables() -> None:
+    """Migrations only go forward, so an older schema is built from nothing."""
+    names = [*connection.introspection.django_table_names(only_existing=True), "django_migrations"]
+    with connection.schema_editor() as editor:
+        for name in names:
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
+        if connection.vendor == "postgresql":
+            editor.execute("DROP FUNCTION audit_refuse")  # the audit trail's first migration makes it again
+
+
 def _restore_from(archive: zipfile.ZipFile) -> None:
     manifest, executor = json.loads(archive.read("manifest.json")), MigrationExecutor(connection)
     targets = [(app, name) for app, name in manifest["migrations"]]
     if manifest["format"] > FORMAT or not set(targets) <= executor.loader.graph.nodes.keys():
         raise Refusal("This backup was made by a newer CobbTrack. Upgrade first.")
     # The rows go into the schema that they came from, and migrate from there like any others.
-    executor.migrate(targets)
+    if set(targets) != set(_latest_migrations()):
+        _drop_the_empty_tables()
+        MigrationExecutor(connection).migrate(targets)
     then = executor.loader.project_state(targets).apps
     with transaction.atomic():
         for model in tables(then):
