@@ -3,6 +3,7 @@
 import io
 import math
 
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.test import Client
 
@@ -18,16 +19,24 @@ from tests import films
 PASSWORD = "a long enough passphrase"
 
 
+def add_accounts():
+    return (
+        User.objects.create_user("staff", PASSWORD, name="Sam Staff"),
+        User.objects.create_user("surgeon", PASSWORD, name="Dr Cobb", email="cobb@clinic.test", is_surgeon=True),
+        User.objects.create_user("administrator", PASSWORD, is_administrator=True),
+    )
+
+
+def films_in(folder):
+    return {**settings.STORAGES, "default": {**settings.STORAGES["default"], "OPTIONS": {"location": folder}}}
+
+
 class Clinic:
     """The site in this process: real services and the real network, with the test as the worker."""
 
     def __init__(self, request):
         self._request = request
-        self.staff = User.objects.create_user("staff", PASSWORD, name="Sam Staff")
-        self.surgeon = User.objects.create_user(
-            "surgeon", PASSWORD, name="Dr Cobb", email="cobb@clinic.test", is_surgeon=True
-        )
-        self.administrator = User.objects.create_user("administrator", PASSWORD, is_administrator=True)
+        self.staff, self.surgeon, self.administrator = add_accounts()
         self.patient = self.register("A-1", "Ada Lovelace")
 
     def register(self, mrn, name, born=films.BORN):
@@ -35,7 +44,7 @@ class Clinic:
 
     def work(self):
         while film := measuring.claim():
-            measuring.measure(film, self._request.getfixturevalue("reader"))
+            measuring.measure(film, self._request.getfixturevalue("remembering_reader"))
         while measuring.awaiting_thumbnails():
             measuring.draw_next_thumbnail()
 

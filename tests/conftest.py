@@ -1,11 +1,24 @@
+import threading
+from contextlib import contextmanager
+
 import pytest
+from django.db import connections
 from hypothesis import settings as hypothesis_settings
 
-from tests.clinic import Clinic
+from tests.clinic import Clinic, films_in
+from tests.databases import Database
+from tests.remembering import RememberingEngine
 from tests.sites import Site
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# Playwright leaves an event loop running in this thread, for which Django would open a second connection.
+connections._connections = threading.local()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _databases_of_sites(django_db_blocker):
+    Database.blocker = django_db_blocker
 
 
 @pytest.fixture(scope="session")
@@ -15,24 +28,43 @@ def reader():
     return FilmReader()
 
 
+@pytest.fixture(scope="session")
+def remembering_reader():
+    from measurements.network.reader import FilmReader
+
+    reader = FilmReader()
+    reader.engine = RememberingEngine(reader.engine)
+    return reader
+
+
 @pytest.fixture
 def clinic(db, request, settings, tmp_path):
-    settings.STORAGES = {
-        **settings.STORAGES,
-        "default": {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path / "films"}},
-    }
+    settings.STORAGES = films_in(tmp_path / "films")
     return Clinic(request)
 
 
-@pytest.fixture
-def new_site(tmp_path):
-    """Makes sites of real processes, each with its own folder, database and broker."""
+@contextmanager
+def _making_sites(tmp_path_factory):
     sites = []
 
-    def make(**environment):
-        sites.append(Site(tmp_path / f"site-{len(sites)}", **environment))
+    def make(**options):
+        sites.append(Site(tmp_path_factory.mktemp("site"), **options))
         return sites[-1]
 
     yield make
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def new_site(tmp_path_factory):
+    """Makes sites of real processes, each with its own folder, database and broker."""
+    with _making_sites(tmp_path_factory) as make:
+        yield make
+
+
+@pytest.fixture(scope="module")
+def new_shared_site(tmp_path_factory):
+    """The same, for a site that all of a module's tests share."""
+    with _making_sites(tmp_path_factory) as make:
+        yield make

@@ -8,18 +8,19 @@ import socket
 import subprocess
 import sys
 import time
-import uuid
 from pathlib import Path
 
 import psutil
-import psycopg
 import requests
+from django.test import override_settings
 
+from cobbtrack.accounts.models import ApiToken
 from tests import films, needs
+from tests.clinic import PASSWORD as PASSWORD
+from tests.clinic import add_accounts, films_in
+from tests.databases import POSTGRES, Database
 
-POSTGRES = os.environ.get("COBBTRACK_TEST_POSTGRES")
 COBBTRACK = [sys.executable, "-m", "cobbtrack"]
-PASSWORD = "a long enough passphrase"
 PENDING = ("queued", "running")
 
 
@@ -42,25 +43,21 @@ def eventually(check, within_s=120):
     return result
 
 
-def _on_the_server(statement):
-    with psycopg.connect(POSTGRES, autocommit=True) as connection:
-        connection.execute(statement)
-
-
 class Site:
-    def __init__(self, folder, **environment):
-        folder.mkdir(parents=True)
+    def __init__(self, folder, is_migrated=True, **environment):
         self.folder, self.data, self.port, self.processes = folder, folder / "data", free_port(), []
         self.url = f"http://127.0.0.1:{self.port}"
-        inherited = {
-            name: value for name, value in os.environ.items() if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")
+        self.database = Database(self.data, is_migrated)
+        self.env = {
+            **os.environ,
+            "COBBTRACK_DATA_DIR": str(self.data),
+            "DATABASE_URL": self.database.url,
+            "DJANGO_SETTINGS_MODULE": "tests.site_settings",
+            "PYTHONPATH": str(Path(__file__).parents[1]),
         }
-        self.env = {**inherited, "COBBTRACK_DATA_DIR": str(self.data), "PYTHONPATH": str(Path(__file__).parents[1])}
         self.http = requests.Session()
         if POSTGRES:
-            self.database, self.broker_port = f"site_{uuid.uuid4().hex}", free_port()
-            _on_the_server(f"CREATE DATABASE {self.database}")
-            self.env["DATABASE_URL"] = f"{POSTGRES.rpartition('/')[0]}/{self.database}"
+            self.broker_port = free_port()
             self.env["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{self.broker_port}/0"
             self.start_broker()
         self.env |= environment
@@ -106,17 +103,20 @@ class Site:
             [sys.executable, "-c", script], env=self.env, check=True, stdout=subprocess.PIPE, text=True
         ).stdout
 
+    @contextlib.contextmanager
+    def opened(self):
+        """Models and services work on this site's database and films meanwhile, with no new process."""
+        with self.database.as_default(), override_settings(STORAGES=films_in(self.data / "films")):
+            yield
+
     def add_accounts(self):
-        self.python(
-            "from cobbtrack.accounts.models import User\n"
-            f"User.objects.create_user('staff', {PASSWORD!r}, name='Sam Staff')\n"
-            f"User.objects.create_user('surgeon', {PASSWORD!r}, name='Dr Cobb', "
-            "email='cobb@clinic.test', is_surgeon=True)\n"
-            f"User.objects.create_user('administrator', {PASSWORD!r}, is_administrator=True)"
-        )
+        with self.opened():
+            add_accounts()
+        return self
 
     def connect(self):
-        self.token = self.run("token", "tests").stdout.strip()
+        with self.opened():
+            self.token = ApiToken.issue("tests")
         self.http.headers["Authorization"] = f"Bearer {self.token}"
         return self
 
@@ -142,8 +142,7 @@ class Site:
     def close(self):
         for process in list(self.processes):
             self.kill(process)
-        if POSTGRES:
-            _on_the_server(f"DROP DATABASE {self.database} WITH (FORCE)")
+        self.database.drop()
 
     def get(self, path, **query):
         response = self.http.get(f"{self.url}/api/v1/{path}/", params=query, timeout=60)

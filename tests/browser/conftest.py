@@ -1,14 +1,20 @@
 import os
+import threading
 from pathlib import Path
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.servers.basehttp import ThreadedWSGIServer
+from django.test.testcases import QuietWSGIRequestHandler
 from playwright.sync_api import expect, sync_playwright
 
 from tests import needs
-from tests.sites import PASSWORD
+from tests.clinic import PASSWORD, Clinic, films_in
+from tests.databases import Database
 
 DESKTOP, TABLET = {"width": 1360, "height": 860}, {"width": 820, "height": 1100}
+PHONE = {"width": 390, "height": 840}
 expect.set_options(timeout=60_000)
 
 
@@ -53,14 +59,14 @@ class Visitor:
     def sees(self, text):
         expect(self.page.locator("main")).to_contain_text(text)
 
-    def inspects(self, name):
-        """No serious accessibility finding, and nothing wider than the screen, at either width."""
+    def inspects(self, name, sizes=(TABLET, DESKTOP)):
+        """No serious accessibility finding, and nothing wider than the screen, at any width."""
         self.page.wait_for_load_state()
         findings = Axe().run(self.page).response["violations"]
         assert [(f["id"], f["nodes"][0]["html"]) for f in findings if f["impact"] in ("serious", "critical")] == [], (
             name
         )
-        for size in (TABLET, DESKTOP):
+        for size in sizes:
             self.page.set_viewport_size(size)
             self.page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
             if folder := os.environ.get("COBBTRACK_TEST_SCREENSHOTS"):
@@ -68,19 +74,47 @@ class Visitor:
                 self.page.screenshot(path=Path(folder) / f"{name}-{size['width']}.png", full_page=True)
 
 
-@pytest.fixture
-def visit():
-    chromium, visitors = needs.program("chromium", "chromium-browser", "google-chrome"), []
+@pytest.fixture(scope="session")
+def chromium():
+    program = needs.program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-
-        def open_browser(site):
-            visitors.append(Visitor(browser, site))
-            return visitors[-1]
-
-        yield open_browser
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        yield browser
         browser.close()
-    assert [fault for visitor in visitors for fault in visitor.faults] == []
+
+
+@pytest.fixture
+def visit(chromium, request):
+    """Opens a new person's browser on a `site` or on the `clinic`."""
+    for server in {"clinic", "site"} & set(request.fixturenames):
+        request.getfixturevalue(server)  # so that it outlives the pages
+    visitors = []
+
+    def open_browser(site):
+        visitors.append(Visitor(chromium, site))
+        return visitors[-1]
+
+    yield open_browser
+    faults = [fault for visitor in visitors for fault in visitor.faults]
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def clinic(request, settings, tmp_path):
+    """The usual clinic, also served at `clinic.url` by threads of this process. The test is still its worker."""
+    database = Database(tmp_path)
+    with database.as_default(), ThreadedWSGIServer(("127.0.0.1", 0), QuietWSGIRequestHandler) as server:
+        settings.STORAGES = films_in(tmp_path / "films")
+        settings.SITE_URL = f"http://127.0.0.1:{server.server_port}"
+        server.set_app(WSGIHandler())
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        clinic = Clinic(request)
+        clinic.url = settings.SITE_URL
+        yield clinic
+        server.shutdown()
+    database.drop()
 
 
 @pytest.fixture
