@@ -2,9 +2,11 @@
 
 from datetime import date
 
+from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from measurements.care.maturity import GrowthRecord
 from measurements.models.base import Record
 from measurements.models.patients import Patient
 from measurements.spine.levels import LEVELS
@@ -49,9 +51,10 @@ class Treatment(Record):
 
     def __str__(self) -> str:
         if self.kind == self.Kind.BRACE:
-            return "Brace"
+            return f"Brace ({self.brace_type})" if self.brace_type else "Brace"
         levels = f" {self.upper_level}–{self.lower_level}" if self.upper_level else ""
-        return f"{self.get_procedure_display() or 'Operation'}{levels}{' (revision)' * self.is_revision}"
+        revision = " (revision)" if self.is_revision else ""
+        return f"{self.get_procedure_display() or 'Operation'}{levels}{revision}"
 
     def is_brace_on(self, day: date) -> bool:
         return self.kind == self.Kind.BRACE and self.started_on <= day <= (self.ended_on or date.max)
@@ -86,3 +89,29 @@ class Growth(Record):
 
     class Meta:
         ordering = ["measured_on", "created_at"]
+
+    @property
+    def record(self) -> GrowthRecord:
+        return GrowthRecord(self.measured_on, self.sanders_stage, self.risser_grade, self.height_cm)
+
+
+class Decision(Record):
+    """What a surgeon decided, with or without an alert. Decisions are only added: a later one takes over."""
+
+    class Kind(models.TextChoices):
+        OBSERVE = "observe", "Keep observing"
+        REPEAT_FILM = "repeat_film", "Repeat the film"
+        BRACE = "brace", "Start or adjust a brace"
+        SURGERY = "surgery", "Discuss surgery"
+        MEASUREMENT_ERROR = "measurement_error", "No true change"
+        DISCHARGE = "discharge", "Discharge or transfer"
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="decisions")
+    decided_on = models.DateField()
+    kind = models.CharField(max_length=20, choices=Kind)
+    note = models.TextField(blank=True)
+    next_visit_on = models.DateField(null=True, blank=True)
+    surgeon = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["decided_on", "created_at"]

@@ -1,0 +1,111 @@
+"""When a patient is usually seen next, and who is being lost to follow-up."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from measurements.care.course import CLOSE_FOLLOW_UP_AFTER_SURGERY, Course
+from measurements.care.maturity import ADULT_YEARS, GIRLS_GROW_UNTIL_YEARS, RECORD_HOLDS_FOR, height_velocity_on
+
+GROWTH_SPURT_CM_PER_YEAR = 6
+DORMANT_AFTER = relativedelta(years=2)
+ONE_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class UsualVisit:
+    due_on: date
+    reason: str
+
+
+@dataclass(frozen=True)
+class VisitAfterSurgery:
+    name: str
+    after: relativedelta
+    may_be_early_by: relativedelta  # a visit in the fifth week is the six-week one
+
+
+VISITS_AFTER_SURGERY = (
+    VisitAfterSurgery("6 weeks", relativedelta(weeks=6), relativedelta(weeks=2)),
+    VisitAfterSurgery("6 months", relativedelta(months=6), relativedelta(months=1)),
+    VisitAfterSurgery("12 months", relativedelta(months=12), relativedelta(months=2)),
+    VisitAfterSurgery("24 months", relativedelta(months=24), relativedelta(months=3)),
+)
+
+
+def is_in_growth_spurt(course: Course, day: date) -> bool:
+    velocity = height_velocity_on(day, course.growth)
+    if velocity is None or velocity.cm_per_year < GROWTH_SPURT_CM_PER_YEAR:
+        return False
+    maturity = course.maturity(day)
+    if maturity.is_growing:
+        return True
+    # Measured growth outweighs a guess from a child's age, but not a mature skeleton.
+    return maturity.recorded_on is None and course.is_under_18(day)
+
+
+def _by_maturity(course: Course, seen_on: date) -> UsualVisit:
+    if is_in_growth_spurt(course, seen_on):
+        months, reason = 4, "in a growth spurt"
+    elif course.is_growing(seen_on):
+        months, reason = 6, "while growing"
+    elif course.is_under_18(seen_on):
+        months, reason = 12, "until the age of 18"
+    else:
+        months, reason = 24, "for an adult"
+    return UsualVisit(seen_on + relativedelta(months=months), f"{months} months {reason}")
+
+
+def _after_surgery(operated_on: date, seen_on: date) -> UsualVisit | None:
+    for visit in VISITS_AFTER_SURGERY:
+        due_on = operated_on + visit.after
+        if seen_on < due_on - visit.may_be_early_by:
+            return UsualVisit(due_on, f"{visit.name} after surgery")
+    return None
+
+
+def usual_next_visit(course: Course, seen_on: date) -> UsualVisit:
+    """After a visit on that day. Where growth and surgery both ask for one, the sooner."""
+    usual = _by_maturity(course, seen_on)
+    after_surgery = _after_surgery(course.operated_on, seen_on) if course.operated_on else None
+    if after_surgery and after_surgery.due_on <= usual.due_on:
+        return after_surgery
+    return usual
+
+
+def has_no_next_visit(course: Course, today: date) -> bool:
+    return not course.is_discharged and (course.next_visit_on is None or course.next_visit_on < today)
+
+
+def unseen_from(course: Course) -> date:
+    """The day on which twice the usual interval has passed since the patient was last seen."""
+    due_on = usual_next_visit(course, course.last_seen_on).due_on
+    return course.last_seen_on + 2 * relativedelta(due_on, course.last_seen_on)
+
+
+def is_unseen(course: Course, today: date) -> bool:
+    """Those of "No next visit" who are also on the worklist."""
+    return has_no_next_visit(course, today) and course.is_at_risk(today) and today >= unseen_from(course)
+
+
+def is_dormant(course: Course, today: date) -> bool:
+    """Part of the clinic's past: discharged, or long unseen with no visit ahead and little risk."""
+    if course.is_discharged:
+        return True
+    is_long_unseen = today > course.last_seen_on + DORMANT_AFTER
+    return is_long_unseen and has_no_next_visit(course, today) and not course.is_at_risk(today)
+
+
+def next_change_on(course: Course, today: date) -> date | None:
+    """The next day on which time alone may change what these rules say of the patient."""
+    birthdays = [course.birth_date + relativedelta(years=age) for age in (GIRLS_GROW_UNTIL_YEARS, ADULT_YEARS)]
+    last_days = [record.day + RECORD_HOLDS_FOR for record in course.growth]
+    last_days += [brace.ended_on for brace in course.braces if brace.ended_on]
+    last_days.append(course.last_seen_on + DORMANT_AFTER)
+    if course.next_visit_on:
+        last_days.append(course.next_visit_on)
+    if course.operated_on:
+        last_days.append(course.operated_on + CLOSE_FOLLOW_UP_AFTER_SURGERY)
+    changes = [*birthdays, unseen_from(course), *(day + ONE_DAY for day in last_days)]
+    return min((day for day in changes if day > today), default=None)
