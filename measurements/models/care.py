@@ -94,6 +94,26 @@ class Growth(Record):
     def record(self) -> GrowthRecord:
         return GrowthRecord(self.measured_on, self.sanders_stage, self.risser_grade, self.height_cm)
 
+    @property
+    def noted(self) -> list[str]:
+        """Each value that was given, in words."""
+        words = []
+        if self.sanders_stage is not None:
+            words.append(f"Sanders {self.sanders_stage}")
+        if self.risser_grade is not None:
+            words.append(f"Risser {self.risser_grade}")
+        if self.triradiate:
+            words.append(f"triradiate {self.triradiate}")
+        if self.is_past_menarche is not None:
+            words.append("past menarche" if self.is_past_menarche else "before menarche")
+        if self.height_cm is not None:
+            words.append(f"{self.height_cm:g} cm")
+        if self.weight_kg is not None:
+            words.append(f"{self.weight_kg:g} kg")
+        if self.brace_worn_hours is not None:
+            words.append(f"brace worn {self.brace_worn_hours:g} h a day")
+        return words
+
 
 class Decision(Record):
     """What a surgeon decided, with or without an alert. Decisions are only added: a later one takes over."""

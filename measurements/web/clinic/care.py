@@ -10,6 +10,7 @@ from django.utils import timezone
 from cobbtrack.accounts.access import SignedInRequest, surgeons_only
 from measurements.models import Treatment
 from measurements.services.care import plans, treatments
+from measurements.services.care.growth import record_growth
 from measurements.web.clinic.forms import BraceForm, FollowUpForm, GrowthForm, OperationForm
 from measurements.web.shortcuts import form_page, patient_or_404, posted
 
@@ -53,7 +54,7 @@ def growth(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     return form_page(
         request,
         form,
-        lambda **values: treatments.record_growth(patient, request.user, **values),
+        lambda **values: record_growth(patient, request.user, **values),
         title="Growth",
         patient=patient,
     )

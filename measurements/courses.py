@@ -1,0 +1,40 @@
+"""A patient's rows, read into the rules for maturity, plans and recall."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from measurements.care.course import Brace, Course
+from measurements.models import Treatment
+from measurements.progression.wording import current_tracks, latest_point
+from measurements.trends import Trend
+
+
+def last_operation(treatments: Sequence[Treatment]) -> Treatment | None:
+    """A lengthening is routine, and counts only where no other operation is known."""
+    operations = [treatment for treatment in treatments if treatment.kind == Treatment.Kind.OPERATION]
+    greater = [operation for operation in operations if operation.procedure != Treatment.Procedure.LENGTHENING]
+    return max(greater or operations, key=lambda operation: operation.started_on, default=None)
+
+
+def course_of(trend: Trend) -> Course:
+    patient, growth = trend.patient, [entry.record for entry in trend.patient.growth.all()]
+    seen_on = [film.study.acquired_on for film in trend.films.values() if not film.is_voided]
+    seen_on += [treatment.started_on for treatment in trend.treatments]
+    seen_on += [record.day for record in growth]
+    operation = last_operation(trend.treatments)
+    tracks = current_tracks(trend.evaluation)
+    major = latest_point(tracks[0], trend.evaluation) if tracks else None
+    return Course(
+        patient.birth_date,
+        patient.sex,
+        last_seen_on=max(seen_on, default=timezone.localdate(patient.created_at)),
+        growth=growth,
+        braces=[Brace(t.started_on, t.ended_on) for t in trend.treatments if t.kind == Treatment.Kind.BRACE],
+        operated_on=operation.started_on if operation else None,
+        major_deg=major.curve.shown_deg if major else None,
+        film_on=major.film.day if major else None,
+        decided_on=max((decision.decided_on for decision in patient.decisions.all()), default=None),
+        next_visit_on=patient.follow_up_on,
+        is_discharged=patient.discharged_on is not None,
+    )

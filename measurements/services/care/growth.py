@@ -1,0 +1,54 @@
+"""Maturity, size and brace wear. A day has one entry."""
+
+from datetime import date
+from typing import Any
+
+from django.utils import timezone
+
+from cobbtrack.accounts import audit
+from cobbtrack.accounts.audit import Actor
+from measurements.models import Growth, Patient
+from measurements.progression.wording import day_text
+from measurements.services.alerts.evaluating import reevaluate
+from measurements.services.care.checks import check_fields
+from measurements.services.intake.registry import still_unmerged
+from measurements.services.writing import Conflict, Refusal, check_day, writing
+
+
+def _save(entry: Growth, actor: Actor) -> Growth:
+    check_day(entry.measured_on, entry.patient.birth_date, "measured_on")
+    check_fields(entry)
+    if not entry.noted:
+        raise Refusal("Give at least one value.")
+    entry.updated_at = timezone.now()
+    entry.save()
+    audit.changed(actor, f"saved growth entry {entry.pk}", entry.patient_id)
+    reevaluate(entry.patient_id, f"The growth of {day_text(entry.measured_on)} was recorded.")
+    return entry
+
+
+@writing()
+def record_growth(patient: Patient, actor: Actor, measured_on: date, **values: Any) -> Growth:
+    """Add these values to the day's entry. One that is None or empty leaves what is there."""
+    patient = still_unmerged(patient)
+    entry = patient.growth.filter(measured_on=measured_on).last() or Growth(patient=patient, measured_on=measured_on)
+    for name, value in values.items():
+        if value not in (None, ""):
+            setattr(entry, name, value)
+    return _save(entry, actor)
+
+
+@writing()
+def correct(entry: Growth, actor: Actor) -> Growth:
+    """Save an entry as it has been edited, emptied values too."""
+    entry.patient = still_unmerged(entry.patient)
+    if entry.patient.growth.filter(measured_on=entry.measured_on).exclude(pk=entry.pk).exists():
+        raise Conflict(f"{day_text(entry.measured_on)} has an entry already. Edit that one.", "measured_on")
+    return _save(entry, actor)
+
+
+@writing()
+def remove(entry: Growth, actor: Actor) -> None:
+    audit.changed(actor, f"removed growth entry {entry.pk}", entry.patient_id)
+    Growth.objects.filter(pk=entry.pk).delete()
+    reevaluate(entry.patient_id, f"The growth of {day_text(entry.measured_on)} was recorded in error.")
