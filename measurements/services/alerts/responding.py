@@ -2,15 +2,13 @@
 
 from datetime import date
 
-from django.utils import timezone
-
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import User
 from measurements.models import Alert
 from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.care import decisions
 from measurements.services.outbound import events
-from measurements.services.writing import Conflict, Refusal, writing
+from measurements.services.writing import Conflict, writing
 
 
 def _as_seen(alert: Alert, revision: int) -> None:

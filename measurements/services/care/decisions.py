@@ -10,7 +10,7 @@ from cobbtrack.accounts.models import User
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.models import Alert, Decision, Patient
 from measurements.services.alerts.evaluating import reevaluate
-from measurements.services.care.checks import check_next_visit
+from measurements.services.care.plans import check_next_visit
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.outbound import events
 from measurements.services.writing import Refusal, writing
@@ -59,7 +59,9 @@ def decide(
     )
     for alert in closing:
         _close(alert, decision, surgeon)
-    patient.amend(follow_up_on=next_visit_on, follow_up_set_on=today, discharged_on=today if is_discharge else None)
-    audit.changed(surgeon, f"recorded decision {decision.pk}", patient.pk)
+    plan = {"follow_up_on": next_visit_on, "discharged_on": today if is_discharge else None}
+    changes = [audit.Change("decision", None, decision.get_kind_display()), *audit.differences(patient, **plan)]
+    patient.amend(**plan, follow_up_set_on=today)
+    audit.changed(surgeon, f"recorded decision {decision.pk}", patient.pk, changes=changes)
     reevaluate(patient.pk, "The patient was discharged." if is_discharge else "The follow-up date was changed.")
     return decision

@@ -3,14 +3,12 @@
 from datetime import date
 from typing import Any
 
-from django.utils import timezone
-
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
 from measurements.models import Growth, Patient
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
-from measurements.services.care.checks import check_fields
+from measurements.services.care.saving import check_fields, save_audited
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.writing import Conflict, Refusal, check_day, writing
 
@@ -20,9 +18,7 @@ def _save(entry: Growth, actor: Actor) -> Growth:
     check_fields(entry)
     if not entry.noted:
         raise Refusal("Give at least one value.")
-    entry.updated_at = timezone.now()
-    entry.save()
-    audit.changed(actor, f"saved growth entry {entry.pk}", entry.patient_id)
+    save_audited(entry, actor, "growth entry")
     reevaluate(entry.patient_id, f"The growth of {day_text(entry.measured_on)} was recorded.")
     return entry
 
@@ -49,6 +45,7 @@ def correct(entry: Growth, actor: Actor) -> Growth:
 
 @writing()
 def remove(entry: Growth, actor: Actor) -> None:
-    audit.changed(actor, f"removed growth entry {entry.pk}", entry.patient_id)
+    removed = audit.Change(day_text(entry.measured_on), ", ".join(entry.noted), None)
+    audit.changed(actor, "removed a growth entry", entry.patient_id, changes=[removed])
     Growth.objects.filter(pk=entry.pk).delete()
     reevaluate(entry.patient_id, f"The growth of {day_text(entry.measured_on)} was recorded in error.")

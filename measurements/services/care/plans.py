@@ -2,16 +2,35 @@
 
 from datetime import date
 
+from dateutil.relativedelta import relativedelta
 from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.models import Patient
+from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
-from measurements.services.care.checks import check_next_visit
 from measurements.services.intake.registry import still_unmerged
-from measurements.services.writing import check_day, writing
+from measurements.services.writing import Refusal, check_day, writing
+
+FURTHEST_VISIT_YEARS = 5
+
+
+def check_next_visit(day: date, birth_date: date, field: str) -> None:
+    """A date that has passed is allowed: it is a visit that was missed."""
+    if day < birth_date:
+        raise Refusal(f"{day_text(day)} is before the patient's birth date. Check the year.", field)
+    if day > timezone.localdate() + relativedelta(years=FURTHEST_VISIT_YEARS):
+        raise Refusal(f"{day_text(day)} is more than {FURTHEST_VISIT_YEARS} years ahead. Check the year.", field)
+
+
+def _replan(patient: Patient, actor: Actor, deed: str, follow_up_on: date | None, discharged_on: date | None) -> None:
+    changes = audit.differences(patient, follow_up_on=follow_up_on, discharged_on=discharged_on)
+    if changes:
+        patient.amend(follow_up_on=follow_up_on, follow_up_set_on=timezone.localdate(), discharged_on=discharged_on)
+        audit.changed(actor, deed, patient.pk, changes=changes)
+        reevaluate(patient.pk, "The patient was discharged." if discharged_on else "The follow-up date was changed.")
 
 
 @writing()
@@ -21,10 +40,9 @@ def set_follow_up(patient: Patient, due_on: date | None, actor: Actor) -> None:
     patient = still_unmerged(patient)
     if due_on:
         check_next_visit(due_on, patient.birth_date, "follow_up_on")
-        patient.amend(discharged_on=None)
-    patient.amend(follow_up_on=due_on, follow_up_set_on=timezone.localdate())
-    audit.changed(actor, "set the next visit", patient.pk)
-    reevaluate(patient.pk, "The follow-up date was changed.")
+        _replan(patient, actor, "set the next visit", follow_up_on=due_on, discharged_on=None)
+    else:
+        _replan(patient, actor, "cleared the next visit", follow_up_on=None, discharged_on=patient.discharged_on)
 
 
 @writing()
@@ -34,7 +52,6 @@ def set_discharge(patient: Patient, discharged_on: date | None, actor: Actor) ->
     patient = still_unmerged(patient)
     if discharged_on:
         check_day(discharged_on, patient.birth_date, "discharged_on")
-        patient.amend(follow_up_on=None)
-    patient.amend(discharged_on=discharged_on)
-    audit.changed(actor, "discharged the patient" if discharged_on else "ended the discharge", patient.pk)
-    reevaluate(patient.pk, "The patient was discharged." if discharged_on else "The discharge was ended.")
+        _replan(patient, actor, "discharged the patient", follow_up_on=None, discharged_on=discharged_on)
+    else:
+        _replan(patient, actor, "ended the discharge", follow_up_on=patient.follow_up_on, discharged_on=None)

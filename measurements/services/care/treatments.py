@@ -9,7 +9,7 @@ from measurements.models import Treatment
 from measurements.models.care import FUSION_LEVELS
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
-from measurements.services.care.checks import check_fields
+from measurements.services.care.saving import check_fields, save_audited
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.writing import Conflict, Refusal, check_day, writing
 
@@ -38,10 +38,9 @@ def _check(treatment: Treatment) -> None:
 def save(treatment: Treatment, actor: Actor) -> Treatment:
     """Record a new treatment, or changes to one."""
     _require_permission(treatment, actor)
-    treatment.patient, treatment.updated_at = still_unmerged(treatment.patient), timezone.now()
+    treatment.patient = still_unmerged(treatment.patient)
     _check(treatment)
-    treatment.save()
-    audit.changed(actor, f"saved {treatment.kind} {treatment.pk}", treatment.patient_id)
+    save_audited(treatment, actor, treatment.kind)
     reevaluate(treatment.patient_id, f"The {treatment.kind} of {day_text(treatment.started_on)} was recorded.")
     return treatment
 
