@@ -1,27 +1,88 @@
 """A stored measurement's parameters. They follow from its points, so a correction or an operation changes them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
 
 from measurements.models import Measurement, Treatment
 from measurements.spine.anatomy import Anatomy
-from measurements.spine.calibration import Calibration
-from measurements.spine.parameters import ParameterValue, parameters_of
+from measurements.spine.calibration import Calibration, Ruler
+from measurements.spine.parameters import PARAMETERS, ParameterValue, parameters_of, value_of
+
+Procedure = Treatment.Procedure
+# Where these have no levels recorded, those of an earlier operation no longer hold.
+SETS_NEW_LEVELS = (Procedure.POSTERIOR_FUSION, Procedure.ANTERIOR_FUSION, Procedure.TETHERING)
 
 
-def anatomy_of(measurement: Measurement, treatments: Sequence[Treatment]) -> Anatomy:
+@dataclass(frozen=True)
+class Instrumentation:
+    uiv: str | None = None
+    liv: str | None = None
+
+
+def _operations(treatments: Sequence[Treatment]) -> list[Treatment]:
+    operations = [each for each in treatments if each.kind == Treatment.Kind.OPERATION and not each.voided_at]
+    return sorted(operations, key=lambda operation: operation.started_on)
+
+
+def _after(operation: Treatment, before: Instrumentation | None) -> Instrumentation | None:
+    if operation.procedure == Procedure.IMPLANT_REMOVAL:
+        return None
+    if operation.upper_level or operation.lower_level:
+        return Instrumentation(operation.upper_level or None, operation.lower_level or None)
+    if before is None or operation.procedure in SETS_NEW_LEVELS:
+        return Instrumentation()
+    return before
+
+
+def instrumentation_on(day: date, treatments: Sequence[Treatment]) -> Instrumentation | None:
+    """The implants in place on that day. Their levels are None where the record lacks them."""
+    in_place = None
+    for operation in _operations(treatments):
+        if operation.started_on <= day:
+            in_place = _after(operation, in_place)
+    return in_place
+
+
+def instrumentation_to_come(day: date, treatments: Sequence[Treatment]) -> Instrumentation | None:
+    """The levels of the next operation that has any."""
+    later = (_after(operation, None) for operation in _operations(treatments) if operation.started_on > day)
+    return next((levels for levels in later if levels and levels.uiv), None)
+
+
+def anatomy_of(measurement: Measurement, treatments: Sequence[Treatment], facing: str | None = None) -> Anatomy:
     film = measurement.radiograph
+    in_place = instrumentation_on(film.study.acquired_on, treatments)
+    levels = in_place or instrumentation_to_come(film.study.acquired_on, treatments) or Instrumentation()
     return Anatomy(
-        film.view,
-        film.facing or "front",
-        measurement.spine,
-        {curve["id"]: curve["apex"] for curve in measurement.curves if curve.get("apex")},
-        measurement.landmarks,
-        Calibration(**measurement.calibration) if measurement.calibration else None,
+        view=measurement.view,
+        facing=facing or measurement.facing,
+        vertebrae=measurement.trusted_spine,
+        apexes={curve["id"]: curve["apex"] for curve in measurement.curves if curve.get("apex")},
+        landmarks=measurement.landmarks,
+        calibration=Calibration(**measurement.calibration) if measurement.calibration else None,
+        ruler=Ruler(**measurement.ruler) if measurement.ruler else None,
+        uiv=levels.uiv,
+        liv=levels.liv,
+        is_instrumented=in_place is not None,
+        is_side_confirmed=bool(film.facing),
     )
 
 
-def parameters(measurement: Measurement | None, treatments: Sequence[Treatment]) -> list[ParameterValue]:
-    """`treatments` are all the patient's, so that a list can fetch them once."""
-    if measurement is None or measurement.radiograph.is_voided:
+def parameters(
+    measurement: Measurement | None, treatments: Sequence[Treatment], facing: str | None = None
+) -> list[ParameterValue]:
+    """`treatments` are all the patient's, so that a list can fetch them once.
+
+    `facing` is for the evaluation, which settles it. Everyone else gets what the last evaluation stored.
+    """
+    if measurement is None or measurement.is_voided or not measurement.has_values:
         return []
-    return parameters_of(anatomy_of(measurement, treatments))
+    return parameters_of(anatomy_of(measurement, treatments, facing))
+
+
+def junctional_angle_at(uiv: str, measurement: Measurement) -> ParameterValue | None:
+    """At a UIV of the caller's choice: a film before a revision is compared at the revision's."""
+    if measurement.is_voided or not measurement.has_values:
+        return None
+    return value_of(PARAMETERS["junctional_angle"], replace(anatomy_of(measurement, []), uiv=uiv))

@@ -8,9 +8,11 @@ from django.conf import settings
 from django.db import models
 
 from measurements.models.base import Record
-from measurements.spine.curves import Curve, Vertebra
-from measurements.spine.geometry import Line, whole_degrees
+from measurements.spine.curves import Curve, Vertebra, curve_between
+from measurements.spine.geometry import GeometryError, Line, whole_degrees
 from measurements.spine.levels import Region, Side, curve_name, patient_side
+
+READERS_DIFFER_BY_DEG = 7  # the 95% limit in Morrissy 1990
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,16 @@ class FilmCurve:
 
     @property
     def name(self) -> str:
-        return curve_name(self.side, self.region, self.upper, self.lower)
+        return curve_name(self.side, self.region, self.upper, self.lower, self.apex)
+
+
+def _agrees_with(spine: list[Vertebra], by_hand: dict[str, Any]) -> bool:
+    try:
+        found = curve_between(spine, by_hand["upper"], by_hand["lower"])
+    except GeometryError:
+        return False
+    found_deg = found.angle_deg if found.convexity == by_hand["convexity"] else -found.angle_deg
+    return bool(abs(found_deg - by_hand["angle_deg"]) <= READERS_DIFFER_BY_DEG)
 
 
 class Measurement(Record):
@@ -67,8 +78,11 @@ class Measurement(Record):
     message = models.TextField(blank=True)
     vertebrae = models.JSONField(default=list)
     curves = models.JSONField(default=list)
-    landmarks = models.JSONField(default=dict)  # points that a person placed, by name
-    calibration = models.JSONField(null=True)  # a `spine.calibration.Calibration`
+    view = models.CharField(max_length=7, default="frontal")  # the film's, when this version was made
+    landmarks = models.JSONField(default=dict)  # see `spine.landmarks`
+    calibration = models.JSONField(null=True)  # the header's `spine.calibration.Calibration`
+    ruler = models.JSONField(null=True)  # a person's `spine.calibration.Ruler`, which outranks it
+    is_taken_as_mirrored = models.BooleanField(default=False)  # by the trend, while the film's side is unconfirmed
     may_be_no_spine = models.BooleanField(default=False)  # such as a chest or abdominal film
     is_partial = models.BooleanField(default=False)
     weights_sha256 = models.CharField(max_length=64, blank=True)
@@ -90,8 +104,18 @@ class Measurement(Record):
 
     @property
     def is_voided(self) -> bool:
-        """Also where its film turned out to be a lateral view."""
-        return self.radiograph.is_voided or self.radiograph.is_lateral
+        """Also where its film turned out to be another view."""
+        return self.radiograph.is_voided or self.view != self.radiograph.view
+
+    @property
+    def has_values(self) -> bool:
+        """Curves on a frontal film, or points that a person has signed on a lateral one."""
+        return bool(self.curves or (self.landmarks and self.reviewed_at))
+
+    @property
+    def facing(self) -> str:
+        """From where the picture is taken to show the patient, whether or not that is confirmed."""
+        return self.radiograph.facing or ("behind" if self.is_taken_as_mirrored else "front")
 
     @property
     def flag_note(self) -> str:
@@ -101,6 +125,13 @@ class Measurement(Record):
     @property
     def spine(self) -> list[Vertebra]:
         return [Vertebra(**vertebra) for vertebra in self.vertebrae]
+
+    @property
+    def trusted_spine(self) -> list[Vertebra]:
+        """Whoever measured something else by hand has set the vertebrae aside."""
+        spine = self.spine
+        by_hand = [curve for curve in self.curves if curve.get("is_by_hand")]
+        return spine if all(_agrees_with(spine, curve) for curve in by_hand) else []
 
     def curves_seen(self, facing: str) -> list[FilmCurve]:
         return [

@@ -1,11 +1,12 @@
 """Turning a film's pixels into millimetres."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from measurements.spine.curves import Vertebra, corners_of
-from measurements.spine.geometry import vertebra_widths
+from measurements.spine.geometry import GeometryError, Line, vertebra_widths
 
 ScaleSource = Literal["ruler", "pixel_spacing", "imager_pixel_spacing"]
 SCALE_NAMES: dict[ScaleSource, str] = {
@@ -21,8 +22,32 @@ class Calibration:
     mm_per_px: float  # of the upright film with square pixels, which points refer to
     source: ScaleSource
 
-    def fits(self, vertebrae: Sequence[Vertebra]) -> bool:
+    def fits(self, lumbar_widths_px: Sequence[float]) -> bool:
         """A scale that gives a lumbar vertebra an impossible size is no scale."""
-        lumbar = [vertebra for vertebra in vertebrae if vertebra.level.startswith("L")]
-        widths_mm = vertebra_widths(corners_of(lumbar)) * self.mm_per_px
-        return all(NARROWEST_LUMBAR_MM <= width_mm <= WIDEST_LUMBAR_MM for width_mm in widths_mm)
+        return all(NARROWEST_LUMBAR_MM <= width * self.mm_per_px <= WIDEST_LUMBAR_MM for width in lumbar_widths_px)
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """A known length that a person marked on the film."""
+
+    ends: Line
+    length_mm: float
+
+    def __post_init__(self) -> None:
+        if math.dist(*self.ends) < 1 or self.length_mm <= 0:
+            raise GeometryError("The ruler has no length. Move one of its ends, and give its length in millimetres.")
+
+    @property
+    def calibration(self) -> Calibration:
+        return Calibration(self.length_mm / math.dist(*self.ends), "ruler")
+
+
+def lumbar_widths_px(vertebrae: Sequence[Vertebra]) -> list[float]:
+    """On a film that ends above L1, the lowest vertebra stands in."""
+    lumbar = [vertebra for vertebra in vertebrae if vertebra.level.startswith("L")] or vertebrae[-1:]
+    return [float(width) for width in vertebra_widths(corners_of(lumbar))]
+
+
+def first_that_fits(calibrations: Iterable[Calibration | None], widths_px: Sequence[float]) -> Calibration | None:
+    return next((calibration for calibration in calibrations if calibration and calibration.fits(widths_px)), None)

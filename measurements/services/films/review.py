@@ -1,134 +1,96 @@
-"""A surgeon's sign-off and corrections. Every angle is computed here, from points."""
+"""A surgeon's sign-off and corrections. Asking twice for the same thing does it once."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from itertools import pairwise
-from typing import Any
 
 from django.utils import timezone
 
 from cobbtrack.accounts.models import User
+from cobbtrack.accounts.permissions import Permission, require
 from measurements.models import Measurement, Radiograph
-from measurements.models.measurements import FilmCurve
+from measurements.services.drawing import drafts
+from measurements.services.drawing.differences import differences, differences_text
+from measurements.services.drawing.drafts import DrawnCurve as DrawnCurve
+from measurements.services.drawing.drafts import Marks as Marks
 from measurements.services.films import versions
 from measurements.services.films.changing import changing
-from measurements.services.writing import Conflict, Refusal
-from measurements.spine.curves import Curve, Vertebra, curve_between, curve_from_lines
-from measurements.spine.geometry import GeometryError, Line, whole_degrees
-from measurements.spine.levels import LEVELS
+from measurements.services.writing import Conflict, Refusal, writing
+from measurements.spine.curves import Vertebra
+from measurements.trends import trend_of
 
 
-@dataclass(frozen=True)
-class DrawnCurve:
-    """Between two vertebrae's endplates or, drawn by hand, between two lines of its own."""
-
-    upper: str
-    lower: str
-    id: str | None = None
-    apex: str | None = None
-    lines: Sequence[Line] | None = None
+def _current(film: Radiograph) -> Measurement:
+    film.refresh_from_db()
+    if film.is_voided:
+        raise Refusal("This film was voided, and cannot be signed off. Restore it first.")
+    if film.current is None:
+        raise Refusal("This film is still waiting to be measured.")
+    return film.current
 
 
-def _as_seen(film: Radiograph, version: int) -> Measurement:
-    current = film.current
-    if film.is_voided or film.is_lateral or current is None:
-        raise Refusal("A voided, lateral or unmeasured film cannot be signed off.")
+def _check_unchanged(current: Measurement, version: int) -> None:
     if current.version != version:
         raise Conflict(
             f"{current.author or 'The network'} saved version {current.version} while you were looking. "
             "Reload to see it; nothing was overwritten."
         )
-    return current
 
 
+@writing()
 def accept(film: Radiograph, version: int, surgeon: User) -> None:
+    """Sign the version as it stands. That settles its doubts."""
+    require(surgeon, Permission.SIGN_OFF_FILMS)
+    current = _current(film)
+    _check_unchanged(current, version)
+    if current.is_voided or not current.has_values:
+        raise Refusal("There is no value to accept. Measure by hand, or void the film.")
+    if current.reviewed_at:
+        return
     with changing(film, surgeon, "was signed off"):
-        current = _as_seen(film, version)
-        if not current.curves:
-            raise Refusal("There is no value to accept. Measure by hand, or void the film.")
-        if not current.reviewed_at:
-            current.amend(status=Measurement.Status.MEASURED, reviewed_by=surgeon, reviewed_at=timezone.now())
-            versions.touch(film, "reviewed")
+        current.amend(
+            status=Measurement.Status.MEASURED,
+            curves=[{**curve, "doubt": "", "may_be_cut_short": False} for curve in current.curves],
+            may_be_no_spine=False,
+            reviewed_by=surgeon,
+            reviewed_at=timezone.now(),
+        )
+        versions.touch(film, "reviewed", current=current)
 
 
-def _computed(drawn: DrawnCurve, vertebrae: Sequence[Vertebra]) -> Curve:
-    if drawn.lines:
-        return curve_from_lines(drawn.upper, drawn.lower, drawn.lines[0], drawn.lines[1], drawn.apex)
-    return curve_between(vertebrae, drawn.upper, drawn.lower)
+def _drawn(measurement: Measurement) -> str:
+    """All that a person decides in a version."""
+    curves = [[curve[key] for key in ("upper", "lower", "upper_line", "lower_line")] for curve in measurement.curves]
+    return json.dumps([measurement.vertebrae, curves, measurement.landmarks, measurement.ruler], sort_keys=True)
 
 
-def _is_one_curve(a: dict[str, Any], b: dict[str, Any]) -> bool:
-    (top_a, end_a), (top_b, end_b) = (map(LEVELS.index, (curve["upper"], curve["lower"])) for curve in (a, b))
-    shared = min(end_a, end_b) - max(top_a, top_b)
-    return a["convexity"] == b["convexity"] and 2 * shared > min(end_a - top_a, end_b - top_b)
-
-
-def _stored(film: Radiograph, vertebrae: Sequence[Vertebra], curves: Sequence[DrawnCurve]) -> list[dict[str, Any]]:
-    """From the top. A curve that was removed and drawn again keeps its id, and with it its links and closed alerts."""
-    unused = {curve["id"] for curves in film.measurements.values_list("curves", flat=True) for curve in curves}
-    removed = [old for old in (film.current.curves if film.current else []) if all(c.id != old["id"] for c in curves)]
-    stored: list[dict[str, Any]] = []
-    for drawn in curves:
-        curve = FilmCurve.stored(_computed(drawn, vertebrae), is_by_hand=bool(drawn.lines))
-        if twin := next((other for other in stored if _is_one_curve(curve, other)), None):
-            raise Refusal(
-                f"{twin['upper']}–{twin['lower']} and {drawn.upper}–{drawn.lower} measure the same curve. "
-                "Remove one, or choose other end vertebrae."
-            )
-        candidates = [drawn.id, *(old["id"] for old in removed if _is_one_curve(curve, old))]
-        curve["id"] = next((known for known in candidates if known in unused), curve["id"])
-        unused.discard(curve["id"])
-        stored.append(curve)
-    return sorted(stored, key=lambda curve: LEVELS.index(curve["upper"]))
-
-
+@writing()
 def correct(
     film: Radiograph,
     version: int,
     surgeon: User,
-    vertebrae: Sequence[Vertebra],
-    curves: Sequence[DrawnCurve],
+    vertebrae: Sequence[Vertebra] = (),
+    curves: Sequence[DrawnCurve] = (),
     drawn_on: int | None = None,
+    marks: Marks | None = None,
 ) -> Measurement:
     """Save and sign a new version after `version`. `drawn_on` is the version whose picture the points are on."""
-    basis = film.measurements.filter(version=drawn_on or version).exclude(preview="").first()
-    if basis is None:
-        raise Refusal("This film has no picture to measure on.")
-    if not curves:
-        raise Refusal(
-            "Keep at least one curve: a straight spine has its small angle. If the film is unusable, void it."
-        )
-    if any(LEVELS.index(above.level) >= LEVELS.index(below.level) for above, below in pairwise(vertebrae)):
-        raise Refusal("The vertebrae must be numbered from the top, each level once.")
-    if any(v.corners[0][0] >= v.corners[1][0] or v.corners[2][0] >= v.corners[3][0] for v in vertebrae):
-        raise Refusal("An endplate has no length, or its ends have changed places. Move one of them back.")
-    try:
-        stored = _stored(film, vertebrae, curves)
-    except GeometryError as error:
-        raise Refusal(str(error)) from error
+    require(surgeon, Permission.SIGN_OFF_FILMS)
+    current = _current(film)
+    new = drafts.draft(film, drawn_on or version, vertebrae, curves, marks)
+    drafts.check_finished(new)
+    is_retry = current.version > version and current.author == surgeon and _drawn(current) == _drawn(new)
+    if is_retry:
+        return current
+    _check_unchanged(current, version)
 
-    before = film.current and film.current.major_angle_deg
-    after = whole_degrees(max(curve["angle_deg"] for curve in stored))
-    with changing(
-        film,
-        surgeon,
-        "was corrected",
-        f" from {whole_degrees(before)}° to {after}°" if before and whole_degrees(before) != after else "",
-    ):
-        if _as_seen(film, version).quarter_turns != basis.quarter_turns:
+    new.author = new.reviewed_by = surgeon
+    new.reviewed_at = timezone.now()
+    changes = differences(current, new, trend_of(film.patient))
+    deed = "was corrected" if current.has_values else "was measured by hand"
+    with changing(film, surgeon, deed, f": {differences_text(changes)}" if changes else ""):
+        if current.quarter_turns != new.quarter_turns:
             film.amend(facing="", is_facing_by_person=False)  # the side was given for another picture
-        measurement = versions.add_version(
-            film,
-            kind=Measurement.Kind.CORRECTED if vertebrae else Measurement.Kind.MANUAL,
-            status=Measurement.Status.MEASURED,
-            vertebrae=[asdict(vertebra) for vertebra in vertebrae],
-            curves=stored,
-            is_partial=basis.is_partial,
-            author=surgeon,
-            reviewed_by=surgeon,
-            reviewed_at=timezone.now(),
-            **{name: getattr(basis, name) for name in Measurement.PICTURE_FIELDS},
-        )
-        versions.make_current(film, measurement)
+        versions.save_as_next(new)
+        versions.make_current(film, new)
         versions.touch(film, "reviewed")
-    return measurement
+    return new

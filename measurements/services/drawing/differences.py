@@ -1,0 +1,58 @@
+"""What one version of a film changed, curve by curve and value by value."""
+
+from collections.abc import Iterator, Sequence
+
+from cobbtrack.accounts.audit import Change
+from measurements import alignment
+from measurements.models import Measurement
+from measurements.models.measurements import FilmCurve
+from measurements.trends import Trend
+
+
+def curve_names(trend: Trend) -> dict[str, str]:
+    """Each curve's id, and its name in the trend."""
+    return {point.curve.id: track.name(point) for track in trend.tracks for point in track.points}
+
+
+def _curve_text(curve: FilmCurve | None, other: FilmCurve | None) -> str | None:
+    if curve is None:
+        return None
+    has_moved = other is not None and (curve.upper, curve.lower) != (other.upper, other.lower)
+    return f"{curve.shown_deg}° at {curve.upper}–{curve.lower}" if has_moved else f"{curve.shown_deg}°"
+
+
+def _of_curves(before: Measurement, after: Measurement, trend: Trend) -> Iterator[Change]:
+    facing, names = after.radiograph.facing, curve_names(trend)
+    old = {curve.id: curve for curve in before.curves_seen(facing)}
+    new = {curve.id: curve for curve in after.curves_seen(facing)}
+    for curve_id, curve in (old | new).items():
+        was, now = old.get(curve_id), new.get(curve_id)
+        yield Change(names.get(curve_id, curve.name), _curve_text(was, now), _curve_text(now, was))
+
+
+def _of_parameters(before: Measurement, after: Measurement, trend: Trend) -> Iterator[Change]:
+    old, new = (
+        {value.name: value.text for value in alignment.parameters(version, trend.treatments)}
+        for version in (before, after)
+    )
+    return (Change(name, old.get(name), new.get(name)) for name in old | new)
+
+
+def differences(before: Measurement, after: Measurement, trend: Trend) -> list[Change]:
+    """The curves that changed as shown; where none did, the parameters that did."""
+    if before.view != after.view or not before.has_values:
+        return []
+    curves = [change for change in _of_curves(before, after, trend) if change.old != change.new]
+    return curves or [change for change in _of_parameters(before, after, trend) if change.old != change.new]
+
+
+def _text(change: Change) -> str:
+    if change.old is None:
+        return f"{change.label} added, {change.new}"
+    if change.new is None:
+        return f"{change.label} removed, was {change.old}"
+    return f"{change.label} from {change.old} to {change.new}"
+
+
+def differences_text(changes: Sequence[Change]) -> str:
+    return "; ".join(_text(change) for change in changes)

@@ -1,0 +1,132 @@
+"""What a surgeon drew, checked and computed, but not yet saved. Every angle comes from points, here."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from measurements import alignment
+from measurements.models import Measurement, Radiograph
+from measurements.models.measurements import FilmCurve
+from measurements.services.writing import Refusal
+from measurements.spine.calibration import NARROWEST_LUMBAR_MM, WIDEST_LUMBAR_MM, Ruler
+from measurements.spine.curves import Curve, Vertebra, curve_between, curve_from_lines
+from measurements.spine.geometry import GeometryError, Line
+from measurements.spine.landmarks import Landmarks, check_landmarks
+from measurements.spine.levels import LEVELS
+
+StoredCurve = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class DrawnCurve:
+    """Between two vertebrae's endplates or, drawn by hand, between two lines of its own."""
+
+    upper: str
+    lower: str
+    id: str | None = None
+    apex: str | None = None
+    lines: Sequence[Line] | None = None
+
+
+@dataclass(frozen=True)
+class Marks:
+    """What only a person puts on a film."""
+
+    landmarks: Landmarks = field(default_factory=dict)
+    ruler: Ruler | None = None
+
+
+def _computed(drawn: DrawnCurve, vertebrae: Sequence[Vertebra]) -> Curve:
+    if drawn.lines:
+        return curve_from_lines(drawn.upper, drawn.lower, drawn.lines[0], drawn.lines[1], drawn.apex)
+    return curve_between(vertebrae, drawn.upper, drawn.lower)
+
+
+def _is_one_curve(a: dict[str, Any], b: dict[str, Any]) -> bool:
+    (top_a, end_a), (top_b, end_b) = (map(LEVELS.index, (curve["upper"], curve["lower"])) for curve in (a, b))
+    shared = min(end_a, end_b) - max(top_a, top_b)
+    return a["convexity"] == b["convexity"] and 2 * shared > min(end_a - top_a, end_b - top_b)
+
+
+def _stored(film: Radiograph, vertebrae: Sequence[Vertebra], curves: Sequence[DrawnCurve]) -> list[StoredCurve]:
+    """From the top. A curve that was removed and drawn again keeps its id, and with it its links and closed alerts."""
+    unused = {curve["id"] for version in film.measurements.values_list("curves", flat=True) for curve in version}
+    kept = {drawn.id for drawn in curves}
+    removed = [old for old in film.current.curves if old["id"] not in kept] if film.current else []
+    stored: list[StoredCurve] = []
+    for drawn in curves:
+        curve = FilmCurve.stored(_computed(drawn, vertebrae), is_by_hand=bool(drawn.lines))
+        candidates = [drawn.id, *(old["id"] for old in removed if _is_one_curve(curve, old))]
+        curve["id"] = next((known for known in candidates if known in unused), curve["id"])
+        unused.discard(curve["id"])
+        stored.append(curve)
+    return sorted(stored, key=lambda curve: LEVELS.index(curve["upper"]))
+
+
+def _check_vertebrae(vertebrae: Sequence[Vertebra]) -> None:
+    if any(LEVELS.index(above.level) >= LEVELS.index(below.level) for above, below in pairwise(vertebrae)):
+        raise Refusal("The vertebrae must be numbered from the top, each level once.")
+    for vertebra in vertebrae:
+        upper_left, upper_right, lower_left, lower_right = vertebra.corners
+        if upper_left[0] >= upper_right[0] or lower_left[0] >= lower_right[0]:
+            raise Refusal(f"An endplate of {vertebra.level} has no length, or its ends have changed places.")
+
+
+def _check_ruler(draft: Measurement, ruler: Ruler) -> None:
+    widths_px = alignment.anatomy_of(draft, []).lumbar_widths_px
+    if not ruler.calibration.fits(widths_px):
+        widths_mm = [round(width * ruler.calibration.mm_per_px) for width in widths_px]
+        odd_mm = min(widths_mm) if min(widths_mm) <= NARROWEST_LUMBAR_MM else max(widths_mm)
+        raise Refusal(
+            f"By this ruler a vertebra would be {odd_mm} mm wide, not {NARROWEST_LUMBAR_MM} to {WIDEST_LUMBAR_MM} mm. "
+            "Check its ends, and that its length is in millimetres."
+        )
+
+
+def draft(
+    film: Radiograph, drawn_on: int, vertebrae: Sequence[Vertebra], curves: Sequence[DrawnCurve], marks: Marks | None
+) -> Measurement:
+    """On the picture of version `drawn_on`, whose marks stay unless others are given. It may be unfinished."""
+    basis = film.measurements.filter(version=drawn_on).exclude(preview="").first()
+    if basis is None:
+        raise Refusal("This film has no picture to measure on.")
+    if basis.view != film.view or (film.view != "frontal" and (vertebrae or curves)):
+        raise Refusal(f"This film is now filed as a {film.view} view. Reload the page.")
+    marks = marks or Marks(basis.landmarks, Ruler(**basis.ruler) if basis.ruler else None)
+    _check_vertebrae(vertebrae)
+    try:
+        check_landmarks(film.view, marks.landmarks)
+        stored = _stored(film, vertebrae, curves)
+    except GeometryError as error:
+        raise Refusal(str(error)) from error
+    unsaved = Measurement(
+        radiograph=film,
+        kind=Measurement.Kind.CORRECTED if vertebrae else Measurement.Kind.MANUAL,
+        status=Measurement.Status.MEASURED,
+        vertebrae=[asdict(vertebra) for vertebra in vertebrae],
+        curves=stored,
+        landmarks=dict(marks.landmarks),
+        ruler=asdict(marks.ruler) if marks.ruler else None,
+        **{name: getattr(basis, name) for name in Measurement.PICTURE_FIELDS},
+        **{name: getattr(basis, name) for name in ("view", "calibration", "is_partial", "is_taken_as_mirrored")},
+    )
+    if marks.ruler:
+        _check_ruler(unsaved, marks.ruler)
+    return unsaved
+
+
+def check_finished(unsaved: Measurement) -> None:
+    if unsaved.view == "frontal" and not unsaved.curves:
+        raise Refusal(
+            "Keep at least one curve: a straight spine has its small angle. If the film is unusable, void it."
+        )
+    if unsaved.view != "frontal" and not unsaved.landmarks:
+        raise Refusal("There is nothing to sign yet. Place the points of at least one value.")
+    for at, curve in enumerate(unsaved.curves):
+        for other in unsaved.curves[:at]:
+            if _is_one_curve(curve, other):
+                raise Refusal(
+                    f"{other['upper']}–{other['lower']} and {curve['upper']}–{curve['lower']} measure the same curve. "
+                    "Remove one, or choose other end vertebrae."
+                )
