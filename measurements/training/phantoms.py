@@ -15,7 +15,7 @@ ROWS, COLUMNS = 1800, 800
 NECK = 5  # cervical vertebrae drawn above T1
 
 
-class _Exposure:
+class Exposure:
     """Shadows that add up, as tissues do along a ray."""
 
     def __init__(self) -> None:
@@ -33,12 +33,12 @@ class _Exposure:
         self.layer[:] = 0
 
 
-def _oval(centre: ArrayLike, half_width: float, half_height: float) -> Floats:
+def oval(centre: ArrayLike, half_width: float, half_height: float) -> Floats:
     turn = np.linspace(0, 2 * np.pi, 40)
     return np.asarray(centre) + np.column_stack([half_width * np.cos(turn), half_height * np.sin(turn)])
 
 
-def _arc(*controls: ArrayLike) -> Floats:
+def arc(*controls: ArrayLike) -> Floats:
     """The Bézier curve of the control points."""
     points, t = np.asarray(controls, float)[None], np.linspace(0, 1, 24)[:, None, None]
     while points.shape[1] > 1:
@@ -65,61 +65,59 @@ def _column(tilts_deg: Mapping[str, float], rng: Generator) -> Floats:
     return np.asarray(column + np.array([COLUMNS / 2 - column[..., 0].mean(), rng.uniform(120, 150)]))
 
 
-def _draw_soft_tissue(film: _Exposure, centres: Floats, rng: Generator) -> None:
+def _draw_soft_tissue(film: Exposure, centres: Floats, rng: Generator) -> None:
     neck, shoulders, diaphragm, hips = centres[0], centres[NECK], centres[NECK + 10], centres[-1]
     middle = COLUMNS / 2
     flanks = []
     for s in (-1, 1):
         nape = shoulders + np.array([[s * 80, -50], [s * 150, -20]])
-        shoulder = _arc([neck[0] + s * 105, 0], *nape, [middle + s * 385, shoulders[1] + 60])
+        shoulder = arc([neck[0] + s * 105, 0], *nape, [middle + s * 385, shoulders[1] + 60])
         waist = [(345, diaphragm[1] - 200), (240, hips[1] - 150), (370, hips[1]), (360, ROWS)]
-        flanks.append(np.vstack([shoulder, _arc(*([middle + s * x, y] for x, y in waist))])[::s])
+        flanks.append(np.vstack([shoulder, arc(*([middle + s * x, y] for x, y in waist))])[::s])
     film.fill(np.vstack(flanks))
     film.cast(0.36, 16)
     for s in (-1, 1):
         apex, base = shoulders + np.array([s * 60, 15]), diaphragm[1] + s * 15
-        wall = _arc(
-            apex, apex + np.array([s * 190, -10]), [middle + s * 295, base - 250], [middle + s * 285, base + 60]
-        )
-        dome = _arc(wall[-1], [middle + s * 200, base - 90], [diaphragm[0] + s * 55, base - 20])
+        wall = arc(apex, apex + np.array([s * 190, -10]), [middle + s * 295, base - 250], [middle + s * 285, base + 60])
+        dome = arc(wall[-1], [middle + s * 200, base - 90], [diaphragm[0] + s * 55, base - 20])
         film.fill(np.vstack([wall, dome, centres[NECK + 9 : NECK : -1] + np.array([s * 55, 0])]))
     film.cast(-0.26, 9)
-    film.fill(_oval([middle + 55, diaphragm[1] - 130], 135, 115))
+    film.fill(oval([middle + 55, diaphragm[1] - 130], 135, 115))
     film.cast(0.15, 9)
     for gas in rng.normal([middle, hips[1] - 150], [130, 110], (14, 2)):
-        film.fill(_oval(gas, rng.uniform(15, 45), rng.uniform(12, 35)))
+        film.fill(oval(gas, rng.uniform(15, 45), rng.uniform(12, 35)))
     film.cast(-0.07, 6)
 
 
-def _draw_ribs_and_pelvis(film: _Exposure, column: Floats) -> None:
+def _draw_ribs_and_pelvis(film: Exposure, column: Floats) -> None:
     middle, shoulders, base = COLUMNS / 2, column[NECK].mean(0), column[-1, 2:].mean(0)
     for s in (-1, 1):
         for rib, vertebra in enumerate(column[NECK : NECK + 12]):
             root, outward = vertebra[int(s > 0)] + [0, 8], s * (vertebra[1] - vertebra[0])
             wall = middle + s * (295 - 170 * np.exp(-rib / 2.2) - 45 * max(0, rib - 9))
             course = [root, root + outward * 1.1 - [0, 25 - 5 * rib], [wall + s * 35, root[1] + 40 + 7 * rib]]
-            stroke(film.layer, _arc(*course, [wall - s * 20, root[1] + 105 + 6 * rib]), 15)
+            stroke(film.layer, arc(*course, [wall - s * 20, root[1] + 105 + 6 * rib]), 15)
         film.cast(0.085, 1)
         collar = np.array([[35, 110], [130, 90], [170, 30], [320, 40]]) * [s, 1] + shoulders
-        stroke(film.layer, _arc(*collar), 22)
+        stroke(film.layer, arc(*collar), 22)
         wing = np.array([[80, 20], [230, -170], [420, 0], [230, 260], [150, 330]]) * [s, 1] + base
         film.fill(
-            np.vstack([_arc(*wing), _arc(wing[-1], base + np.array([s * 190, 170]), base + np.array([s * 85, 130]))]),
+            np.vstack([arc(*wing), arc(wing[-1], base + np.array([s * 190, 170]), base + np.array([s * 85, 130]))]),
             190,
         )
-        stroke(film.layer, _arc(*wing), 7)
+        stroke(film.layer, arc(*wing), 7)
         film.cast(0.16, 2)
     film.fill(base + np.array([[-105, 25], [0, 16], [105, 25], [70, 150], [0, 230], [-70, 150]]))
-    film.fill(_oval([column[0, 0, 0] + 25, -10], 135, 135))
+    film.fill(oval([column[0, 0, 0] + 25, -10], 135, 135))
     film.cast(0.16, 4)
 
 
-def _draw_vertebrae(film: _Exposure, column: Floats, rng: Generator) -> None:
+def _draw_vertebrae(film: Exposure, column: Floats, rng: Generator) -> None:
     for upper_left, upper_right, lower_left, lower_right in column:
         centre, across = (upper_left + lower_right) / 2, upper_right - upper_left
         width = float(np.linalg.norm(across))
-        left = _arc(lower_left, centre - 0.36 * across, upper_left)
-        right = _arc(upper_right, centre + 0.36 * across, lower_right)
+        left = arc(lower_left, centre - 0.36 * across, upper_left)
+        right = arc(upper_right, centre + 0.36 * across, lower_right)
         film.fill(np.vstack([left, right]), int(rng.integers(125, 150)))
         for edge, grey in (
             (left, 190),
@@ -130,9 +128,9 @@ def _draw_vertebrae(film: _Exposure, column: Floats, rng: Generator) -> None:
             stroke(film.layer, edge, 3, grey)
         for s in (-1, 1):
             pedicle = centre + s * 0.28 * across - [0, 0.08 * width]
-            stroke(film.layer, _oval(pedicle, 0.075 * width, 0.115 * width), 3, 215)
+            stroke(film.layer, oval(pedicle, 0.075 * width, 0.115 * width), 3, 215)
             stroke(film.layer, [centre + s * 0.52 * across, centre + s * 0.76 * across], 0.14 * width, 50)
-        stroke(film.layer, _oval(centre + np.array([0, 0.1 * width]), 0.045 * width, 0.14 * width), 3, 195)
+        stroke(film.layer, oval(centre + np.array([0, 0.1 * width]), 0.045 * width, 0.14 * width), 3, 195)
     film.cast(0.4, 1)
 
 
@@ -144,7 +142,7 @@ def draw_phantom(
     `{"T5": 15, "T12": -15}` is a 30° curve from T5 to T12, convex to the patient's right.
     """
     rng = np.random.default_rng(seed)
-    column, film = _column(tilts_deg, rng), _Exposure()
+    column, film = _column(tilts_deg, rng), Exposure()
     _draw_soft_tissue(film, column.mean(1), rng)
     _draw_ribs_and_pelvis(film, column)
     _draw_vertebrae(film, column, rng)
