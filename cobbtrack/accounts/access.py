@@ -3,23 +3,28 @@
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from allauth.mfa.utils import is_mfa_enabled
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
 from django.contrib.auth.views import redirect_to_login
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
-from cobbtrack.accounts.models import User
+from cobbtrack.accounts import audit
+from cobbtrack.accounts.models import AuditEvent, User
 from cobbtrack.accounts.permissions import Permission, may, require
 from cobbtrack.problems import problem
 
 View = TypeVar("View", bound=Callable[..., Any])
 ACTIVITY_STEP_S = 5  # the session is saved at most this often
+# Keys of the session.
+ACTIVE_AT = "active_at"
+WAS_SIGNED_OUT = "was_signed_out"
 
 
 class SignedInRequest(HttpRequest):
@@ -40,11 +45,11 @@ def needs(permission: Permission) -> Callable[[View], View]:
 
 
 def surgeons_only(view: View) -> View:
-    return _marking("role", "surgeon")(view)
+    return needs(Permission.DECIDE)(view)
 
 
 def administrators_only(view: View) -> View:
-    return _marking("role", "administrator")(view)
+    return needs(Permission.ADMINISTER)(view)
 
 
 def passive(view: View) -> View:
@@ -52,37 +57,64 @@ def passive(view: View) -> View:
     return _marking("is_passive", True)(view)
 
 
+def sign_out(request: HttpRequest, what: str) -> None:
+    if isinstance(request.user, User):
+        audit.record(request.user, AuditEvent.Kind.SIGN_IN, what)
+    logout(request)
+    request.session[WAS_SIGNED_OUT] = True
+
+
+def must_set_up_totp(user: User) -> bool:
+    """With single sign-on, a second factor is the provider's business."""
+    return settings.REQUIRE_TOTP and not is_mfa_enabled(user) and not user.uses_sign_on
+
+
+def _sign_out_if_idle(request: HttpRequest, is_passive: bool) -> None:
+    now = time.time()
+    idle_s = now - request.session.setdefault(ACTIVE_AT, now)
+    if idle_s > settings.IDLE_MINUTES * 60:
+        why = f"after {settings.IDLE_MINUTES} minutes without activity"
+        sign_out(request, f"was signed out {why}")
+        messages.info(request, f"You were signed out {why}.")
+    elif idle_s > ACTIVITY_STEP_S and not is_passive:
+        request.session[ACTIVE_AT] = now
+
+
+def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
+    if request.headers.get("Accept") == "application/json":
+        return JsonResponse(problem("not_authenticated", "You were signed out. Sign in again."), status=401)
+    if request.method in ("GET", "HEAD"):
+        return redirect_to_login(request.get_full_path())
+    # A form's address may have no page of its own, so the way back is to the page that held the form.
+    messages.warning(request, "What you sent was not saved, because you were signed out. Sign in, and do it again.")
+    origin = urlsplit(request.headers.get("Referer", ""))
+    if origin.netloc != request.get_host():
+        return redirect_to_login(reverse(settings.LOGIN_REDIRECT_URL))
+    return redirect_to_login(origin._replace(scheme="", netloc="").geturl())
+
+
 class AccessMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: Any) -> HttpResponse | None:
         if request.user.is_authenticated:
-            self._sign_out_if_idle(request, getattr(view, "is_passive", False) or "X-Passive" in request.headers)
+            _sign_out_if_idle(request, getattr(view, "is_passive", False) or "X-Passive" in request.headers)
         if not getattr(view, "login_required", True):
             return None
-        if not request.user.is_authenticated:
-            if request.headers.get("Accept") == "application/json":
-                return JsonResponse(problem("not_authenticated", "You were signed out. Sign in again."), status=401)
-            return redirect_to_login(request.get_full_path())
-        is_own_account = view.__module__.startswith("allauth.") or request.path.startswith("/accounts/session/")
-        if settings.REQUIRE_TOTP and not is_own_account and not is_mfa_enabled(request.user):
+        if not isinstance(request.user, User):
+            return _ask_to_sign_in(request)
+        if view.__module__.startswith("allauth."):  # the pages for one's own password and second factor
+            return redirect("own_sign_on") if request.user.uses_sign_on else None
+        if must_set_up_totp(request.user) and not request.path.startswith(reverse("session_state")):
             return redirect("mfa_activate_totp")
         if permission := getattr(view, "permission", None):
             require(request.user, permission)
-        role = getattr(view, "role", None)
-        if role and not getattr(request.user, f"is_{role}"):
-            raise PermissionDenied(f"Only {role}s may do this. An administrator can change your role.")
         return None
 
-    def _sign_out_if_idle(self, request: HttpRequest, is_passive: bool) -> None:
-        now = time.time()
-        idle_s = now - request.session.setdefault("active_at", now)
-        if idle_s > settings.IDLE_MINUTES * 60:
-            logout(request)
-            messages.info(request, f"You were signed out after {settings.IDLE_MINUTES} minutes without activity.")
-        elif idle_s > ACTIVITY_STEP_S and not is_passive:
-            request.session["active_at"] = now
 
-
-def what_the_user_may(request: HttpRequest) -> dict[str, Any]:
+def account_facts(request: HttpRequest) -> dict[str, Any]:
     """For templates: `{% if may.SIGN_OFF_FILMS %}`."""
     user = request.user
-    return {"may": {permission.name: isinstance(user, User) and may(user, permission) for permission in Permission}}
+    facts: dict[str, Any] = {"sign_on_name": settings.SIGN_ON.name if settings.SIGN_ON else ""}
+    if isinstance(user, User):
+        facts["may"] = {permission.name: may(user, permission) for permission in Permission}
+        facts["must_set_up_totp"] = lambda: must_set_up_totp(user)
+    return facts

@@ -58,20 +58,22 @@ def _text(value: object) -> str:
     return str(value)
 
 
+def events(actor: Actor, kind: str, what: str, patient_ids: Iterable[UUID] = ()) -> list[AuditEvent]:
+    """One event for each patient concerned, or one for none. They are not saved yet."""
+    name, now = actor.username if isinstance(actor, User) else str(actor), timezone.now()
+    patients: Iterable[UUID | None] = set(patient_ids) or [None]
+    return [AuditEvent(at=now, actor=name, kind=kind, what=what[:300], patient_id=patient) for patient in patients]
+
+
 @transaction.atomic
 def record(
     actor: Actor, kind: str, what: str, patient_ids: Iterable[UUID] = (), changes: Sequence[Change] = ()
 ) -> None:
-    """One event for each patient concerned, or one for none."""
-    name, now = actor.username if isinstance(actor, User) else str(actor), timezone.now()
-    patients: Iterable[UUID | None] = set(patient_ids) or [None]
-    events = AuditEvent.objects.bulk_create(
-        AuditEvent(at=now, actor=name, kind=kind, what=what[:300], patient_id=patient) for patient in patients
-    )
+    saved = AuditEvent.objects.bulk_create(events(actor, kind, what, patient_ids))
     if changes:
         deed = uuid4()
         texts = [{"label": change.label, "old": _text(change.old), "new": _text(change.new)} for change in changes]
-        AuditValues.objects.bulk_create(AuditValues(event=event, deed=deed, changes=texts) for event in events)
+        AuditValues.objects.bulk_create(AuditValues(event=event, deed=deed, changes=texts) for event in saved)
 
 
 def changed(actor: Actor, what: str, *patient_ids: UUID, changes: Sequence[Change] = ()) -> None:

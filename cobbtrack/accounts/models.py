@@ -6,9 +6,11 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 
 class UserManager(BaseUserManager["User"]):
@@ -44,6 +46,8 @@ class User(AbstractBaseUser):
         "administrator", default=False, help_text="Manages accounts, policy and integrations."
     )
     is_active = models.BooleanField("may sign in", default=True)
+    follows_groups = models.BooleanField("roles follow the provider's groups", default=False, editable=False)
+    sessions_ended = models.PositiveIntegerField(default=0, editable=False)
 
     objects: ClassVar[UserManager] = UserManager()
     USERNAME_FIELD = "username"
@@ -59,6 +63,27 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.username
+
+    def clean(self) -> None:
+        super().clean()
+        if self.is_active_surgeon and not self.email:
+            raise ValidationError({"email": "A surgeon needs an address, to be told of high alerts."})
+
+    @property
+    def is_active_surgeon(self) -> bool:
+        return self.is_surgeon and self.is_active
+
+    @property
+    def uses_sign_on(self) -> bool:
+        return not self.has_usable_password() and self.socialaccount_set.exists()
+
+    def end_sessions(self) -> None:
+        """For good: they do not come back when a disabled account is enabled again. Its links end too."""
+        self.sessions_ended += 1
+        self.save(update_fields=["sessions_ended"])
+
+    def get_session_auth_hash(self) -> str:
+        return salted_hmac("session", f"{self.password} {self.sessions_ended}", algorithm="sha256").hexdigest()
 
 
 class ApiToken(models.Model):

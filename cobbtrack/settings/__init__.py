@@ -9,6 +9,7 @@ from cobbtrack.settings import environment
 from cobbtrack.settings.api import *  # noqa: F403
 from cobbtrack.settings.environment import *  # noqa: F403
 from cobbtrack.settings.environment import DATA_DIR, IS_DEMO, SITE_URL
+from cobbtrack.settings.sign_on import *  # noqa: F403
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 
@@ -28,6 +29,8 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "rest_framework",
     "django_filters",
     "drf_spectacular",
@@ -94,7 +97,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "cobbtrack.views.site_facts",
-                "cobbtrack.accounts.access.what_the_user_may",
+                "cobbtrack.accounts.access.account_facts",
             ],
         },
     }
@@ -118,6 +121,7 @@ ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
 ACCOUNT_ADAPTER = "cobbtrack.accounts.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = False
+SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "20/m/ip,5/5m/key"}
 MFA_TOTP_ISSUER = "CobbTrack"
 MFA_ALLOW_UNVERIFIED_EMAIL = True

@@ -1,8 +1,14 @@
 from django.urls import path
 
-from measurements.web.administration import audit, background, policy
+from measurements.web.administration import accounts, audit, background, policy, tokens
 
 urlpatterns = [
+    path("accounts/people/", accounts.accounts, name="accounts"),
+    path("accounts/people/new/", accounts.new_account, name="new_account"),
+    path("accounts/people/<uuid:user_id>/", accounts.edit_account, name="edit_account"),
+    path("accounts/people/<uuid:user_id>/reset/", accounts.reset_account, name="reset_account"),
+    path("accounts/tokens/", tokens.tokens, name="tokens"),
+    path("accounts/tokens/<uuid:token_id>/revoke/", tokens.revoke_token, name="revoke_token"),
     path("administration/", background.status_page, name="status"),
     path("administration/policy/", policy.policy, name="policy"),
     path("administration/audit/", audit.audit_trail, name="audit"),
