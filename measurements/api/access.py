@@ -19,14 +19,24 @@ def token_of(request: Request) -> ApiToken:
     return cast(ApiToken, request.auth)
 
 
+class TokenRefused(AuthenticationFailed):
+    """The audit trail learns whose token it was, and why. The caller does not."""
+
+    def __init__(self, token: ApiToken | None, why: str) -> None:
+        super().__init__("The token is unknown, expired or revoked.")
+        self.token, self.why = token, why
+
+
 class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[AnonymousUser, ApiToken] | None:
         scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             return None
         token = ApiToken.objects.filter(sha256=ApiToken.hash_of(secret.strip())).first()
-        if token is None or not token.is_valid:
-            raise AuthenticationFailed("The token is unknown, expired or revoked.")
+        if token is None:
+            raise TokenRefused(None, "the token is unknown")
+        if not token.is_valid:
+            raise TokenRefused(token, "the token was revoked" if token.revoked_at else "the token has expired")
         return AnonymousUser(), token
 
     def authenticate_header(self, request: Request) -> str:

@@ -10,8 +10,13 @@ from rest_framework.views import exception_handler
 
 from cobbtrack.accounts import audit
 from cobbtrack.problems import operation_outcome, problem
+from measurements.api.access import TokenRefused
 from measurements.imaging.errors import UnreadableFilm
+from measurements.services.refusals import audit_refusal
 from measurements.services.writing import Conflict, Refusal
+
+# Never the message, which may hold a name.
+AUDITED = {401: "it had no token", 403: "the token may not do that", 409: "", 429: "too many requests"}
 
 
 def _answer(error: Exception, context: dict[str, Any]) -> Response | None:
@@ -42,8 +47,11 @@ def problem_response(error: Exception, context: dict[str, Any]) -> Response | No
     request, response = context["request"], _answer(error, context)
     if response is None:
         return None
-    if response.status_code in (401, 403, 409, 429):
-        audit.refused_request(request.auth or "anonymous", request, response.data["code"])
+    if isinstance(error, TokenRefused):
+        audit_refusal(error.token or audit.ANONYMOUS, request, error.why)
+    elif response.status_code in AUDITED:
+        why = AUDITED[response.status_code] or response.data["code"].replace("_", " ")
+        audit_refusal(request.auth or audit.ANONYMOUS, request, why)
     if request.path.startswith("/fhir/"):
         response.data = operation_outcome(response.status_code, response.data["message"])
     return response

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from measurements.api import fhir_views as views
+from measurements.api.fhir import views
 
 urlpatterns = [
     re_path(r"^metadata/?$", views.Metadata.as_view(), name="fhir_metadata"),

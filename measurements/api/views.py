@@ -15,10 +15,10 @@ from rest_framework.response import Response
 from measurements.api import filters, serializers
 from measurements.api.access import token_of
 from measurements.api.base import Resource
-from measurements.exchange.structured_report import structured_report
 from measurements.models import Alert, Measurement, Patient, Radiograph, Study, Treatment
 from measurements.reports.downloads import original_response, overlay_response, pdf_response, preview_response
 from measurements.reports.summary import note_sentence
+from measurements.services.archive import reports, sending
 from measurements.services.care import treatments
 from measurements.services.intake import filing, registry
 from measurements.services.writing import Conflict
@@ -139,12 +139,12 @@ class Measurements(Resource):
     @_file("application/dicom")
     @action(detail=True, url_path="sr")
     def structured_report(self, request: Request, pk: str) -> FileResponse:
-        """A TID 1500 report. There is one for each measurement with curves of a DICOM film that is not voided."""
+        """A TID 1500 report. There is one for each measurement with values of a DICOM film that is not voided."""
         measurement = self.get_object()
-        if measurement.radiograph.file_format != "DICOM" or measurement.is_voided or not measurement.curves:
+        if not reports.can_be_reported(measurement):
             raise Http404
         file = io.BytesIO()
-        structured_report(measurement).save_as(file, enforce_file_format=True)
+        sending.download(measurement).save_as(file, enforce_file_format=True)
         file.seek(0)
         return FileResponse(file, as_attachment=True, filename=f"{pk}.dcm", content_type="application/dicom")
 

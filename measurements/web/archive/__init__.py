@@ -1,1 +1,1 @@
-"""Earlier films from the PACS."""
+"""Pages about the PACS: earlier films, withdrawn reports and the connection."""

@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from measurements.web.archive import withdrawn
+
+urlpatterns = [
+    path("patients/<uuid:patient_id>/withdrawn-reports/", withdrawn.withdrawn_reports, name="withdrawn_reports"),
+]

@@ -1,4 +1,4 @@
-"""FHIR R4: read and search."""
+"""FHIR's interactions: capabilities, read and search."""
 
 import re
 from collections.abc import Sequence
@@ -9,8 +9,7 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.core import signing
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import QueryDict
 from django.utils import timezone
 from rest_framework.exceptions import NotFound, ValidationError
@@ -24,10 +23,12 @@ from rest_framework.views import APIView
 from cobbtrack.accounts import audit
 from measurements.api.access import token_of
 from measurements.api.base import OneFormat
-from measurements.api.fhir_search import SERVED, Served
+from measurements.api.fhir.paging import Cursor, Order, following
+from measurements.api.fhir.search import SERVED, Served
 
 PAGE_SIZE, LARGEST_PAGE = 50, 500
-RESULT_PARAMETERS = ("_count", "_after", "_sort", "_format", "_pretty")
+# A server may answer `_summary` and `_elements` with whole resources, and ours are small.
+RESULT_PARAMETERS = ("_count", "_after", "_sort", "_summary", "_elements", "_total", "_format", "_pretty")
 
 
 class FhirRenderer(JSONRenderer):
@@ -47,8 +48,8 @@ class FhirView(APIView):
         return SERVED[kind]
 
     def rendered(self, kind: str, rows: Sequence[Any]) -> list[dict[str, Any]]:
-        patient_of = attrgetter(SERVED[kind].patient_field.replace("__", "."))
-        audit.viewed(token_of(self.request), f"FHIR {kind}", *map(patient_of, rows))
+        patient_of = attrgetter(SERVED[kind].patient_field)
+        audit.viewed(token_of(self.request), f"{kind} resources by FHIR", *map(patient_of, rows))
         return [SERVED[kind].render(row) for row in rows]
 
 
@@ -119,31 +120,33 @@ def _matching(served: Served, query: QueryDict) -> QuerySet:
     return rows
 
 
-def _cursor_salt(served: Served, query: QueryDict) -> str:
-    """A place in one order means nothing in another."""
-    return f"{served.date_field} {query.get('_sort', '')}"
+def _choice(query: QueryDict, name: str, *allowed: str) -> str:
+    """The first that is allowed is the default."""
+    value = str(query.get(name) or allowed[0])
+    if value not in allowed:
+        raise ValidationError({name: f"Use {', '.join(filter(None, allowed))}."})
+    return value
 
 
-def _remaining(rows: QuerySet, served: Served, query: QueryDict) -> QuerySet:
-    """In order, past the last page's last row. An offset would skip one when an earlier row stops matching."""
-    if (sort := str(query.get("_sort", ""))) not in ("", "date", "-date"):
-        raise ValidationError({"_sort": "Use date or -date."})
-    is_descending = sort == "-date"
-    rows = rows.annotate(place=F(served.date_field if sort else "created_at"))
-    rows = rows.order_by("-place" if is_descending else "place", "pk")
-    if "_after" not in query:
-        return rows
-    try:
-        place, pk = signing.loads(str(query["_after"]), salt=_cursor_salt(served, query))
-    except signing.BadSignature:
-        raise ValidationError({"_after": "Follow the Bundle's next link as it is."}) from None
-    return rows.filter((Q(place__lt=place) if is_descending else Q(place__gt=place)) | Q(place=place, pk__gt=pk))
+def _order(served: Served, query: QueryDict) -> Order:
+    sort = _choice(query, "_sort", "", "date", "-date", "_lastUpdated", "-_lastUpdated")
+    fields = {"": "created_at", "date": served.date_field, "_lastUpdated": "updated_at"}
+    return Order(fields[sort.removeprefix("-")], is_descending=sort.startswith("-"))
 
 
-def _number(query: QueryDict, name: str, default: int) -> int:
-    if not re.fullmatch("[0-9]{1,9}", text := str(query.get(name, default))):
-        raise ValidationError({name: "Give a whole number."})
-    return int(text)
+def _page_size(query: QueryDict) -> int:
+    text = str(query.get("_count", PAGE_SIZE))
+    if not re.fullmatch("[0-9]{1,9}", text):
+        raise ValidationError({"_count": "Give a whole number."})
+    if _choice(query, "_summary", "false", "true", "text", "data", "count") == "count":
+        return 0
+    return min(int(text), LARGEST_PAGE)
+
+
+def _total(rows: QuerySet, query: QueryDict, cursor: Cursor | None) -> int | None:
+    if _choice(query, "_total", "accurate", "estimate", "none") == "none":
+        return None
+    return cursor.total if cursor else rows.count()
 
 
 class Search(FhirView):
@@ -152,27 +155,23 @@ class Search(FhirView):
 
     def bundle(self, kind: str, query: QueryDict) -> Response:
         served, base = self.served(kind), f"{settings.SITE_URL}/fhir/{kind}"
-        rows, count = _matching(served, query), min(LARGEST_PAGE, _number(query, "_count", PAGE_SIZE))
-        page = list(_remaining(rows, served, query)[: count + 1])
+        rows, order, size = _matching(served, query), _order(served, query), _page_size(query)
+        cursor = Cursor.read(str(query["_after"]), order) if "_after" in query else None
+        total, found = _total(rows, query, cursor), following(rows, order, cursor, size + 1)
         links = [{"relation": "self", "url": f"{base}?{query.urlencode()}"}]
-        if 0 < count < len(page):
-            last = page[count - 1]
-            query["_after"] = signing.dumps([str(last.place), str(last.pk)], salt=_cursor_salt(served, query))
+        if 0 < size < len(found):
+            last = found[size - 1]
+            query["_after"] = Cursor(str(getattr(last, order.field)), str(last.pk), total).signed(order)
             links.append({"relation": "next", "url": f"{base}?{query.urlencode()}"})
-        resources = self.rendered(kind, page[:count])
-        entries = [
-            {"fullUrl": f"{base}/{resource['id']}", "resource": resource, "search": {"mode": "match"}}
-            for resource in resources
-        ]
-        return Response(
-            {
-                "resourceType": "Bundle",
-                "type": "searchset",
-                "total": rows.count(),
-                "link": links,
-                **({"entry": entries} if entries else {}),
-            }
-        )
+        bundle: dict[str, Any] = {"resourceType": "Bundle", "type": "searchset", "link": links}
+        if total is not None:
+            bundle["total"] = total
+        if resources := self.rendered(kind, found[:size]):
+            bundle["entry"] = [
+                {"fullUrl": f"{base}/{resource['id']}", "resource": resource, "search": {"mode": "match"}}
+                for resource in resources
+            ]
+        return Response(bundle)
 
 
 class SearchByPost(Search):

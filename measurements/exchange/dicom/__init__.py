@@ -1,0 +1,1 @@
+"""DICOM reports, and talking to the archive."""

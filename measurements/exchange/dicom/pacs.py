@@ -1,0 +1,125 @@
+"""Talking to the archive that COBBTRACK_PACS names. Each failure says what the archive did."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from pydicom.dataset import Dataset
+from pydicom.uid import UID, ExplicitVRLittleEndian, ImplicitVRLittleEndian
+from pynetdicom import AE
+from pynetdicom.association import Association
+from pynetdicom.status import code_to_category
+
+from measurements.exchange.undelivered import Undelivered
+
+VERIFICATION = UID("1.2.840.10008.1.1")
+FIND = UID("1.2.840.10008.5.1.4.1.2.2.1")  # study root
+MOVE = UID("1.2.840.10008.5.1.4.1.2.2.2")
+SERVICES = {VERIFICATION: "C-ECHO", FIND: "searches (C-FIND)", MOVE: "retrievals (C-MOVE)"}
+ANSWER_WITHIN_S = 10
+MOVE_WITHIN_S = 300  # an archive may say nothing until it has sent the last film
+UNKNOWN_DESTINATION = 0xA801
+
+
+class ArchiveError(Undelivered):
+    """The archive could not be reached, or fell silent. The text is a clause that names no patient."""
+
+
+class ArchiveRefusal(ArchiveError):
+    """The archive answered, and said no."""
+
+
+def _not_accepted(sop_class: str) -> ArchiveRefusal:
+    return ArchiveRefusal(f"the PACS refused {SERVICES.get(UID(sop_class), UID(sop_class).name)}")
+
+
+def _why_not_established(association: Association) -> ArchiveError:
+    if association.is_rejected:
+        reason = association.acceptor.primitive.reason_str  # type: ignore[union-attr]
+        return ArchiveRefusal(f"the PACS refused the connection ({reason})")
+    if association.rejected_contexts:  # pynetdicom aborts when nothing that it asked for was accepted
+        return _not_accepted(str(association.rejected_contexts[0].abstract_syntax))
+    return ArchiveError("the PACS did not answer")
+
+
+@contextmanager
+def connected(*sop_classes: str, patience_s: float | None = None) -> Iterator[Association]:
+    if not settings.PACS:
+        raise ArchiveError("no PACS is set")
+    title, _, address = settings.PACS.partition("@")
+    host, _, port = address.partition(":")
+    entity = AE(settings.AE_TITLE)
+    entity.connection_timeout = entity.acse_timeout = ANSWER_WITHIN_S
+    entity.dimse_timeout = entity.network_timeout = patience_s or ANSWER_WITHIN_S
+    for sop_class in sop_classes:
+        entity.add_requested_context(sop_class, [ExplicitVRLittleEndian, ImplicitVRLittleEndian])
+    try:
+        association = entity.associate(host, int(port), ae_title=title)
+    except OSError as error:
+        raise ArchiveError("the PACS's host name could not be looked up") from error
+    if not association.is_established:
+        raise _why_not_established(association)
+    try:
+        if association.rejected_contexts:
+            raise _not_accepted(str(association.rejected_contexts[0].abstract_syntax))
+        yield association
+    except ArchiveRefusal:
+        association.release()
+        raise
+    except BaseException:
+        association.abort()  # it may be in the middle of an answer
+        raise
+    association.release()
+
+
+def _check(status: Dataset, request: str) -> None:
+    if "Status" not in status:
+        raise ArchiveError(f"the PACS broke off, or took too long to answer {request}")
+    if status.Status == UNKNOWN_DESTINATION:
+        raise ArchiveRefusal(f"the PACS refused {request}: it does not know {settings.AE_TITLE} as a destination")
+    if code_to_category(status.Status) not in ("Success", "Warning", "Pending"):
+        raise ArchiveRefusal(f"the PACS refused {request} (status 0x{status.Status:04X})")
+
+
+def _still_open(association: Association) -> Association:
+    if not association.is_established:
+        raise ArchiveError("the PACS broke off")
+    return association
+
+
+def _identifier(level: str, keys: dict[str, str]) -> Dataset:
+    identifier = Dataset()
+    identifier.QueryRetrieveLevel = level
+    if not all(value.isascii() for value in keys.values()):
+        identifier.SpecificCharacterSet = "ISO_IR 192"
+    for keyword, value in keys.items():
+        setattr(identifier, keyword, value)
+    return identifier
+
+
+def echo(association: Association) -> None:
+    _check(association.send_c_echo(), "the echo")
+
+
+def store(association: Association, dataset: Dataset) -> None:
+    _check(_still_open(association).send_c_store(dataset), "the object")
+
+
+def find(association: Association, level: str, **keys: str) -> Iterator[Dataset]:
+    for status, match in _still_open(association).send_c_find(_identifier(level, keys), FIND):
+        _check(status, "the search")
+        if match is not None and code_to_category(status.Status) == "Pending":
+            yield match
+
+
+def move(association: Association, level: str, **keys: str) -> int:
+    """Have the archive send these to our receiver. Gives how many objects it says that it sent."""
+    status = Dataset()
+    for latest, _ in _still_open(association).send_c_move(_identifier(level, keys), settings.AE_TITLE, MOVE):
+        status = latest
+    sent, failed = status.get("NumberOfCompletedSuboperations") or 0, status.get("NumberOfFailedSuboperations") or 0
+    if failed:
+        advice = "" if sent else ": check that dicom-receive is running and lists it as a sender"
+        raise ArchiveRefusal(f"the PACS could not send {failed} of {sent + failed} images{advice}")
+    _check(status, "the retrieval")
+    return int(sent)

@@ -1,0 +1,76 @@
+"""Putting reports and their withdrawals into the PACS, with a record of each object that may have arrived."""
+
+from typing import Any
+
+from django.utils import timezone
+from pydicom.dataset import Dataset
+from pynetdicom.association import Association
+
+from measurements.exchange.dicom import pacs
+from measurements.exchange.dicom.heading import heading_for
+from measurements.exchange.dicom.rejection_note import rejection_note
+from measurements.exchange.dicom.structured_report import annotated_capture, structured_report
+from measurements.models import IssuedReport, Measurement
+from measurements.services.archive import reports
+from measurements.services.writing import writing
+
+OVERTAKEN = "not sent: the value has since been voided or replaced"
+
+
+def _document(report: IssuedReport, measurement: Measurement) -> Dataset:
+    if not report.heading:  # not when it was issued: that would read the film while every writer waits
+        IssuedReport.objects.filter(pk=report.pk, heading={}).update(heading=heading_for(measurement.radiograph))
+        report.refresh_from_db(fields=["heading"])
+    return structured_report(report, measurement, reports.parameters_of(measurement))
+
+
+def download(measurement: Measurement) -> Dataset:
+    """The same object as the PACS gets, for a measurement that can be reported."""
+    with writing():
+        measurement = Measurement.objects.get(pk=measurement.pk)
+        report = reports.issue(measurement)
+    return _document(report, measurement)
+
+
+def _offer(report: IssuedReport, dataset: Dataset, association: Association) -> bool:
+    """The object is noted first: if the answer is lost, the PACS may hold it. Gives whether the report still stood."""
+    sent = {"sop_class": dataset.SOPClassUID, "series": dataset.SeriesInstanceUID, "instance": dataset.SOPInstanceUID}
+    standing = IssuedReport.objects.standing().filter(pk=report.pk)
+    objects = report.sent_objects if sent in report.sent_objects else [*report.sent_objects, sent]
+    with writing():
+        if not standing.update(sent_objects=objects, sent_at=report.sent_at or timezone.now()):
+            return False
+    try:
+        pacs.store(association, dataset)
+    except pacs.ArchiveRefusal:
+        standing.update(sent_objects=report.sent_objects, sent_at=report.sent_at)
+        raise
+    report.refresh_from_db(fields=["sent_objects", "sent_at"])
+    return True
+
+
+def _send(report: IssuedReport) -> str:
+    if report.superseded_at or report.measurement is None:
+        return OVERTAKEN
+    if not report.incidentals:
+        return "not sent again: an earlier release made this report"
+    datasets = [_document(report, report.measurement), annotated_capture(report, report.measurement)]
+    with pacs.connected(*(dataset.SOPClassUID for dataset in datasets)) as association:
+        is_sent = all(_offer(report, dataset, association) for dataset in datasets)
+    return "report and picture stored" if is_sent else OVERTAKEN
+
+
+def _withdraw(report: IssuedReport) -> str:
+    note = rejection_note(report, report.superseded_at or timezone.now())
+    with pacs.connected(note.SOPClassUID) as association:
+        pacs.store(association, note)
+    report.amend(withdrawn_at=timezone.now())
+    return "withdrawal stored"
+
+
+def deliver(event: str, payload: dict[str, Any]) -> str:
+    """Gives the outcome for the delivery log, or raises `Undelivered`."""
+    report = IssuedReport.objects.filter(pk=payload.get("report")).first()
+    if report is None:
+        return OVERTAKEN
+    return _withdraw(report) if event == reports.WITHDRAWN else _send(report)
