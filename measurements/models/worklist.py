@@ -1,35 +1,87 @@
-"""What each evaluation leaves for the lists."""
+"""What each evaluation leaves for the lists, so that a list needs no evaluating. All of it can be made again."""
 
 from django.db import models
-from django.urls import reverse
 
-from measurements.models.alerts import Alert
-from measurements.models.films import Radiograph
+from measurements.care.plans import PlanNeed
 from measurements.models.patients import Patient
 
 
-class WorkItem(models.Model):
-    """A row of the worklist, written by each evaluation so that the list needs no evaluating."""
+class Figures(models.Model):
+    """One curve's or parameter's numbers, as a list shows them."""
+
+    name = models.CharField(max_length=100, default="")
+    unit = models.CharField(max_length=3, default="deg")
+    value = models.SmallIntegerField(null=True)
+    value_on = models.DateField(null=True)
+    caveat = models.CharField(max_length=60, default="")  # such as "in brace, unreviewed"
+    earlier = models.SmallIntegerField(null=True)
+    earlier_on = models.DateField(null=True)
+    change = models.SmallIntegerField(null=True)
+    per_year = models.FloatField(null=True)
+    spark = models.JSONField(default=list)  # like-for-like values as [day number, value, period]
+
+    class Meta:
+        abstract = True
+
+
+class WorkItem(Figures):
+    """One matter that a patient needs from people. Her row of the worklist shows the first, and names the rest."""
 
     class Kind(models.TextChoices):
-        ALERT = "alert", "Alerts"
-        REVIEW = "review", "To review"
+        """Most urgent first."""
+
+        HIGH = "high", "High"
+        WATCH = "watch", "Watch"
+        FLAGGED = "flagged", "Flagged"
+        UNREVIEWED = "unreviewed", "Unreviewed"
         FAILED = "failed", "Not measured"
         CONFIRM = "confirm", "To confirm"
         OVERDUE = "overdue", "Overdue"
+        UNSEEN = "unseen", "Unseen"
+        ARCHIVE = "archive", "Check PACS"
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="work_items")
-    kind = models.CharField(max_length=8, choices=Kind)
-    rank = models.PositiveSmallIntegerField()  # 0 is the worst
-    since = models.DateField()
-    badge = models.CharField(max_length=20)
+    kind = models.CharField(max_length=10, choices=Kind)
+    place = models.PositiveSmallIntegerField(default=0)  # among the patient's own
+    is_acknowledged = models.BooleanField(default=False)
+    reason = models.CharField(max_length=200, default="")  # an alert's, in a few words
     text = models.TextField()
-    alert = models.ForeignKey(Alert, models.CASCADE, null=True, related_name="+")
-    film = models.ForeignKey(Radiograph, models.CASCADE, null=True, related_name="+")
+    path = models.CharField(max_length=200, default="")  # where it is dealt with
 
     class Meta:
-        ordering = ["rank", "since", "id"]
-        indexes = [models.Index(fields=["rank", "since", "id"])]
+        ordering = ["place"]
+        indexes = [models.Index(fields=["kind", "patient"])]
 
     def get_absolute_url(self) -> str:
-        return reverse("alert", args=[self.alert_id]) if self.alert_id else reverse("film", args=[self.film_id])
+        return self.path
+
+    @property
+    def badge(self) -> str:
+        return self.get_kind_display()
+
+
+class Listing(Figures):
+    """A patient's columns in the lists. The figures are the major curve's, against the like film before."""
+
+    class Care(models.TextChoices):
+        OBSERVED = "observed", "Observed"
+        BRACED = "braced", "In a brace"
+        OPERATED = "operated", "Operated"
+
+    patient = models.OneToOneField(Patient, models.CASCADE, primary_key=True, related_name="listing")
+    written_at = models.DateTimeField(db_index=True)
+    stale_on = models.DateField(null=True, db_index=True)  # when time alone may change this row
+
+    work_rank = models.PositiveSmallIntegerField(null=True)  # 0 is the worst; None is off the worklist
+    urgency_deg = models.FloatField(default=0)
+    is_past = models.BooleanField(default=False)  # only old alerts, on imported values, of someone long unseen
+
+    maturity = models.CharField(max_length=30)
+    care = models.CharField(max_length=8, choices=Care)
+    treatment = models.CharField(max_length=200)
+    plan_need = models.CharField(max_length=12, choices=[(need.value, need.value) for need in PlanNeed], blank=True)
+    last_seen_on = models.DateField()
+    recall_risk_deg = models.FloatField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["is_past", "work_rank", "-urgency_deg"])]

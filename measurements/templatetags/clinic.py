@@ -1,19 +1,22 @@
 """How clinical values look in templates."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from datetime import date
+from typing import Any
 
 from django import template
+from django.template.defaulttags import querystring
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from measurements.models import Radiograph
+from measurements.models import Figures, Radiograph
+from measurements.progression.wording import day_text, interval_text
 from measurements.reports.summary import taken_text
 from measurements.spine.geometry import whole_degrees
 
 register = template.Library()
 SPARK_WIDTH, SPARK_HEIGHT, SPARK_MARGIN = 96, 32, 4
-SPARK_LEAST_SPAN_DEG = 20  # so that noise does not look like a trend
+SPARK_LEAST_SPAN = 20  # degrees or millimetres, so that noise does not look like a trend
+UNIT_SIGNS = {"deg": "°", "mm": "\N{NO-BREAK SPACE}mm"}
 STATES = {
     "queued": "Queued",
     "running": "Measuring",
@@ -25,6 +28,7 @@ TONES = {
     "High": "high",
     "Watch": "watch",
     "Overdue": "watch",
+    "Unseen": "watch",
     "Flagged": "doubt",
     "Not measured": "doubt",
     "Unreadable": "doubt",
@@ -39,8 +43,27 @@ def degrees(angle_deg: float | None) -> str:
 
 
 @register.filter
-def change(change_deg: int | None) -> str:
-    return "" if change_deg is None else f"{change_deg:+}°".replace("-", "−").replace("+0°", "0°")
+def in_unit(value: int | None, unit: str = "deg") -> str:
+    return "–" if value in (None, "") else f"{value}{UNIT_SIGNS[unit]}".replace("-", "−")
+
+
+@register.filter
+def change(difference: float | None, unit: str = "deg") -> str:
+    if difference is None or isinstance(difference, str):  # a template gives "" for what is missing
+        return ""
+    whole = round(difference)
+    return f"+{in_unit(whole, unit)}" if whole > 0 else in_unit(whole, unit)
+
+
+@register.filter
+def day(value: date | None) -> str:
+    """Several times quicker than Django's own, for long lists."""
+    return day_text(value) if value else ""
+
+
+@register.filter
+def span(figures: Figures) -> str:
+    return interval_text(figures.earlier_on, figures.value_on) if figures.earlier_on and figures.value_on else ""
 
 
 @register.filter
@@ -58,27 +81,42 @@ def state(film: Radiograph) -> str:
 register.filter("taken", taken_text)
 
 
+@register.inclusion_tag("parts/sort_heading.html", takes_context=True)
+def sort_heading(context: template.RequestContext, label: str, first_sort: str, style: str = "") -> dict[str, Any]:
+    """A column's heading that sorts by it, and the other way at the second click. A minus means largest first."""
+    column = first_sort.removeprefix("-")
+    if context["sort"] == column:
+        order, next_sort = "ascending", f"-{column}"
+    elif context["sort"] == f"-{column}":
+        order, next_sort = "descending", column
+    else:
+        order, next_sort = "", first_sort
+    return {"label": label, "style": style, "order": order, "address": querystring(context, sort=next_sort, page=None)}
+
+
 @register.filter
-def sparkline(values: Sequence[Sequence[int]] | None) -> str:
-    """From [day number, degrees, period]. The line breaks at each operation."""
-    if not values:
+def sparkline(figures: Figures | None) -> str:
+    """The line breaks at each operation."""
+    if not figures or not figures.spark:
         return ""
-    days, angles, _ = zip(*values, strict=True)
-    span, middle = max(SPARK_LEAST_SPAN_DEG, max(angles) - min(angles)), (max(angles) + min(angles)) / 2
-
-    def place(day: int, angle: int) -> tuple[int, int]:
-        across = (day - days[0]) / (days[-1] - days[0]) if days[-1] > days[0] else 1
-        return round(SPARK_MARGIN + across * (SPARK_WIDTH - 2 * SPARK_MARGIN)), round(
-            SPARK_HEIGHT / 2 - (angle - middle) / span * (SPARK_HEIGHT - 2 * SPARK_MARGIN)
-        )
-
-    periods = ([place(day, angle) for day, angle, _ in run] for _, run in groupby(values, lambda value: value[2]))
-    lines = format_html_join(
-        "", '<polyline points="{}"/>', ([" ".join(f"{x},{y}" for x, y in [run[0], *run])] for run in periods)
+    days, values, _ = zip(*figures.spark, strict=True)
+    middle = (max(values) + min(values)) / 2
+    value_span = max(SPARK_LEAST_SPAN, max(values) - min(values))
+    runs: dict[int, list[str]] = {}
+    for day_number, value, period in figures.spark:
+        across = (day_number - days[0]) / (days[-1] - days[0]) if days[-1] > days[0] else 1
+        x = round(SPARK_MARGIN + across * (SPARK_WIDTH - 2 * SPARK_MARGIN))
+        y = round(SPARK_HEIGHT / 2 - (value - middle) / value_span * (SPARK_HEIGHT - 2 * SPARK_MARGIN))
+        runs.setdefault(period, []).append(f"{x},{y}")
+    # The first point is doubled, so that a period of one film shows as a dot.
+    lines = format_html_join("", '<polyline points="{} {}"/>', ((run[0], " ".join(run)) for run in runs.values()))
+    return format_html(
+        '<svg class="spark" viewBox="0 0 {} {}" role="img" aria-label="Trend: {}">'
+        '{}<circle cx="{}" cy="{}" r="3"/></svg>',
+        SPARK_WIDTH,
+        SPARK_HEIGHT,
+        ", ".join(in_unit(value, figures.unit) for value in values),
+        lines,
+        x,
+        y,
     )
-    label = ", ".join(f"{angle}°" for angle in angles)
-    svg = (
-        '<svg class="spark" viewBox="0 0 {} {}" role="img" aria-label="Trend: '
-        '{}">{}<circle cx="{}" cy="{}" r="3"/></svg>'
-    )
-    return format_html(svg, SPARK_WIDTH, SPARK_HEIGHT, label, lines, *place(days[-1], angles[-1]))

@@ -1,112 +1,103 @@
-"""What a patient needs from people, as rows of the worklist."""
+"""Writing a patient's rows for the worklist and the other lists."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
 
-from measurements.models import Alert, Measurement, Radiograph, WorkItem
-from measurements.progression.wording import current_tracks, day_text, latest_point
-from measurements.spine.plausibility import suggests_bending
+from django.db.models import Q
+from django.utils import timezone
+
+from cobbtrack.accounts import audit
+from measurements.care import recall, risk
+from measurements.care.course import Course
+from measurements.care.plans import plan_needed
+from measurements.courses import course_of, last_operation
+from measurements.models import Alert, Decision, Listing, Radiograph, WorkItem
+from measurements.services.care import figures, matters
 from measurements.trends import Trend
 
-SPARK_POINTS = 8
-# Worst first.
-BADGES = {
-    "High": WorkItem.Kind.ALERT,
-    "Watch": WorkItem.Kind.ALERT,
-    "Flagged": WorkItem.Kind.REVIEW,
-    "Unreviewed": WorkItem.Kind.REVIEW,
-    "Not measured": WorkItem.Kind.FAILED,
-    "To confirm": WorkItem.Kind.CONFIRM,
-    "Overdue": WorkItem.Kind.OVERDUE,
-}
+ALERT_KINDS = (WorkItem.Kind.HIGH, WorkItem.Kind.WATCH, WorkItem.Kind.OVERDUE)
 
 
-def open_question(film: Radiograph, trend: Trend) -> str:
-    """What staff must confirm about a film, if anything."""
-    if str(film.pk) in trend.evaluation.mirrored_film_ids:
-        return "Every curve is on the other side than before, so it was matched as mirrored. Confirm the side."
-    if not film.original:
-        return ""
-    if film.in_brace is None and film.header_hint == "in brace":
-        return "The header suggests a brace. Confirm posture and brace."
-    if not film.posture and film.header_hint not in ("", "standing", "in brace"):
-        return f"The header suggests {film.header_hint}. Confirm the posture."
-    if not film.posture and film.current and suggests_bending(film.current.spine):
-        return "The spine leans as on a bending film. Confirm the posture."
-    is_braced = any(treatment.is_brace_on(film.study.acquired_on) for treatment in trend.treatments)
-    return (
-        "The patient had a brace then. Confirm posture and brace."
-        if is_braced and (film.in_brace is None or not film.posture)
-        else ""
-    )
+def come_due() -> Q:
+    """The patients whose rows time alone may have changed."""
+    return Q(listing__stale_on__lte=timezone.localdate())
 
 
-def link_question(film: Radiograph, trend: Trend) -> str:
-    """What a surgeon must say about a curve that may have grown unseen, if anything."""
-    angles = [point.curve.shown_deg for point in trend.evaluation.unlinked if point.film.id == str(film.pk)]
-    if not angles:
-        return ""
-    return (
-        f"Its {max(angles)}° curve is larger than any at the visit before, and matches none of them. "
-        "A surgeon should re-link it, or mark it as new."
-    )
+def _is_new_since_discharge(film: Radiograph, trend: Trend) -> bool:
+    """An old film that arrives late is not new. One of the same day is, if it came after the decision."""
+    discharged_on = trend.patient.discharged_on
+    if discharged_on is None or film.is_voided or film.study.acquired_on < discharged_on:
+        return False
+    if film.study.acquired_on > discharged_on:
+        return True
+    discharge = trend.patient.decisions.filter(kind=Decision.Kind.DISCHARGE, decided_on=discharged_on).last()
+    return discharge is not None and film.created_at > discharge.created_at
 
 
-def _film_tasks(film: Radiograph, trend: Trend) -> Iterator[tuple[str, str]]:
-    if film.is_voided or film.is_lateral or film.job:
-        return
-    if not film.curves:
-        yield "Not measured", film.message
-        return
-    if film.status == Measurement.Status.NEEDS_REVIEW:
-        yield "Flagged", film.message
-    elif film.review_status == "unreviewed":
-        yield "Unreviewed", "Waiting for sign-off."
-    if question := link_question(film, trend) or open_question(film, trend):
-        yield "To confirm", question
+def _end_discharge_on_a_new_film(trend: Trend) -> None:
+    patient = trend.patient
+    if any(_is_new_since_discharge(film, trend) for film in trend.films.values()):
+        changes = audit.differences(patient, discharged_on=None)
+        patient.amend(discharged_on=None)
+        audit.changed("system", "ended the discharge, as a new film came", patient.pk, changes=changes)
 
 
-def _item(trend: Trend, badge: str, is_acknowledged: bool = False, **values: Any) -> WorkItem:
-    return WorkItem(
+def _treatment(trend: Trend) -> tuple[Listing.Care, str]:
+    operation = last_operation(trend.treatments)
+    braces = [treatment for treatment in trend.treatments if treatment.is_brace_on(trend.today)]
+    if operation:
+        return Listing.Care.OPERATED, f"{operation}, {operation.started_on:%b %Y}"
+    if braces:
+        return Listing.Care.BRACED, str(braces[-1])
+    return Listing.Care.OBSERVED, ""
+
+
+def _is_past(trend: Trend, course: Course, items: Sequence[WorkItem]) -> bool:
+    """What an import raised on someone whom the clinic no longer sees must not bury today's work."""
+    is_only_imported = not any(film.original for film in trend.films.values())
+    is_of_old_values = all(item.kind in (*ALERT_KINDS, WorkItem.Kind.CONFIRM) for item in items)
+    return is_only_imported and is_of_old_values and recall.is_dormant(course, trend.today)
+
+
+def _listing(trend: Trend, course: Course, items: Sequence[WorkItem]) -> Listing:
+    today, maturity = trend.today, course.maturity(trend.today)
+    listing = Listing(
         patient=trend.patient,
-        kind=BADGES[badge],
-        badge=badge,
-        rank=2 * list(BADGES).index(badge) + is_acknowledged,
-        **values,
+        written_at=timezone.now(),
+        stale_on=recall.next_change_on(course, today),
+        maturity=f"{maturity.label}, {maturity.evidence}",
+        plan_need=plan_needed(course, today) or "",
+        last_seen_on=course.last_seen_on,
+        **figures.of_major_curve(trend),
     )
+    listing.care, listing.treatment = _treatment(trend)
+    listing.recall_risk_deg = risk.recall_risk_deg(course, today, listing.per_year or 0)
+    if items:
+        listing.work_rank = matters.rank(items[0])
+        listing.urgency_deg = matters.urgency_deg(items[0], trend, course)
+        listing.is_past = _is_past(trend, course, items)
+    return listing
 
 
-def work_items(trend: Trend, alerts: list[Alert]) -> Iterator[WorkItem]:
-    for alert in alerts:
-        badge = "Overdue" if alert.reasons == ["overdue"] else alert.get_priority_display()
-        since = trend.evaluation.overdue_since if badge == "Overdue" else alert.findings[0]["acquired_on"]
-        yield _item(
-            trend, badge, alert.state == Alert.State.ACKNOWLEDGED, since=since, text=alert.sentence, alert=alert
-        )
-    tasks = defaultdict(list)
-    for film in trend.films.values():
-        for badge, text in _film_tasks(film, trend):
-            tasks[badge].append((film, text))
-    for badge, [(film, text), *others] in tasks.items():
-        more = f" and {len(others)} more" if others else ""
-        yield _item(
-            trend,
-            badge,
-            since=film.study.acquired_on,
-            text=f"Film of {day_text(film.study.acquired_on)}{more}. {text}",
-            film=film,
-        )
+def refresh(trend: Trend, alerts: Sequence[Alert]) -> None:
+    """Call inside `writing()`, with the patient's live alerts."""
+    patient = trend.patient
+    WorkItem.objects.filter(patient=patient).delete()
+    Listing.objects.filter(patient=patient).delete()
+    if patient.merged_into_id:
+        return
+    _end_discharge_on_a_new_film(trend)
+    course = course_of(trend)
+    items = WorkItem.objects.bulk_create(matters.matters_of(trend, alerts, course))
+    _listing(trend, course, items).save(force_insert=True)
 
 
-def summary(trend: Trend) -> dict[str, Any]:
-    """The headline, and the major curve's like-for-like values as [day number, degrees, period]."""
-    tracks = current_tracks(trend.evaluation)
-    if not tracks:
-        return {}
-    point = latest_point(tracks[0], trend.evaluation)
-    runs = (run for run in trend.evaluation.runs[tracks[0]] if run.series == point.film.series)
-    spark = [
-        [value.film.day.toordinal(), value.angle_deg, run.period] for run in runs for value in run.values if value.point
-    ]
-    return {"headline": trend.headlines[0], "last_film_on": day_text(point.film.day), "spark": spark[-SPARK_POINTS:]}
+def work_items(trend: Trend, alerts: Sequence[Alert]) -> list[WorkItem]:  # until reevaluate calls refresh
+    refresh(trend, alerts)
+    return []
+
+
+def summary(trend: Trend) -> dict[str, str]:  # until reevaluate calls refresh
+    return {}
+
+
+link_question, open_question = matters.link_question, matters.open_question  # until the viewer imports them anew

@@ -3,12 +3,16 @@
 import { ask, freshPage } from "./requests.js";
 
 const SESSION_CHECK_MS = 20_000;
+const PATIENT_CHECK_MS = 5_000;
 const ACTIVITY_REPORT_MS = 30_000;
+const SIGNED_OUT = 401;
+const ERASED = 404;
 
-function leaveIfSignedOut(error) {
-  if (error.status !== 401) return;
-  document.querySelector("main").replaceChildren(); // so that no record stays on an unattended screen
-  location.reload();
+/** So that no record stays on an unattended screen, and none outlives its erasure. */
+function leaveIfGone(error) {
+  if (error.status !== SIGNED_OUT && error.status !== ERASED) return;
+  document.querySelector("main").replaceChildren();
+  location.replace(location.pathname + location.search); // a reload would send a refused form again
 }
 
 async function refreshWhenChanged() {
@@ -18,23 +22,28 @@ async function refreshWhenChanged() {
     if (!document.hidden && (await ask(watched.dataset.pulseUrl)).pulse !== watched.dataset.pulse) {
       const page = await freshPage();
       if (page.getElementById(watched.id)) {
-        for (const part of document.querySelectorAll("[data-live]")) part.replaceWith(page.getElementById(part.id));
+        for (const part of document.querySelectorAll("[data-live]")) part.replaceWith(page.getElementById(part.id) ?? "");
         document.dispatchEvent(new Event("refreshed"));
       }
     }
   } catch (error) {
-    leaveIfSignedOut(error);
+    leaveIfGone(error);
   }
   setTimeout(refreshWhenChanged, watched.dataset.every);
 }
 setTimeout(refreshWhenChanged, 500);
-setInterval(() => ask(document.body.dataset.sessionUrl).catch(leaveIfSignedOut), SESSION_CHECK_MS);
+
+function checkStillAllowed() {
+  const { sessionUrl, patientUrl } = document.body.dataset;
+  ask(patientUrl ?? sessionUrl).catch(leaveIfGone);
+}
+setInterval(checkStillAllowed, document.body.dataset.patientUrl ? PATIENT_CHECK_MS : SESSION_CHECK_MS);
 
 let reportedAt = Date.now();
 function reportActivity() {
   if (Date.now() - reportedAt < ACTIVITY_REPORT_MS) return;
   reportedAt = Date.now();
-  ask(document.body.dataset.activityUrl).catch(leaveIfSignedOut);
+  ask(document.body.dataset.activityUrl).catch(leaveIfGone);
 }
 for (const kind of ["pointerdown", "keydown", "wheel"]) document.addEventListener(kind, reportActivity, { passive: true });
 
@@ -42,6 +51,7 @@ document.addEventListener("click", async (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
   const button = event.target.closest("button");
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  if (button?.matches("[data-prints]")) print();
   if (button?.dataset.copy) {
     await navigator.clipboard.writeText(button.dataset.copy);
     button.textContent = "Copied";

@@ -1,4 +1,7 @@
+from datetime import date
+
 from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
 
 from cobbtrack.forms import DayField
 from measurements.models import Alert, Growth, Treatment
@@ -44,3 +47,8 @@ class CloseAlertForm(forms.Form):
     decision = forms.ChoiceField(choices=[("", "Choose"), *Alert.Decision.choices])
     next_visit_on = DayField(label="Next visit", required=False, help_text="Needed unless the patient is discharged.")
     note = forms.CharField(required=False, max_length=2000, widget=forms.Textarea({"rows": 2}))
+
+
+class ClinicDayForm(forms.Form):
+    day = DayField(required=False, validators=[MinValueValidator(date(1900, 1, 8)), MaxValueValidator(date(2999, 1, 1))])
+    span = forms.ChoiceField(choices=[("day", "Day"), ("week", "Week")], required=False)

@@ -1,126 +1,112 @@
-"""The home page, and an alert's own."""
+"""The home page: one row for each patient who needs something."""
 
-from typing import Any
-from uuid import UUID
+from dataclasses import dataclass
 
-from django.contrib import messages
-from django.db.models import Count, Max, Q, QuerySet
-from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
-from django.views.decorators.http import require_POST
+from django.db.models import Count, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import render
 
 from cobbtrack.accounts import audit
-from cobbtrack.accounts.access import SignedInRequest, passive, surgeons_only
-from cobbtrack.accounts.models import User
-from measurements.models import Alert, Arrival, Patient, WorkItem
-from measurements.services.alerts import responding
-from measurements.services.background import status
-from measurements.services.writing import Conflict
-from measurements.web.clinic.forms import CloseAlertForm
-from measurements.web.shortcuts import attempt, form_page, page_of, posted
+from cobbtrack.accounts.access import SignedInRequest
+from measurements.models import Arrival, Figures, Patient, WorkItem
+from measurements.web.clinic import lists
+from measurements.web.clinic.rows import lists_pulse, page_of_patients
+from measurements.web.clinic.surgeons import SurgeonFilter
+
+Kind = WorkItem.Kind
+OTHER_MATCHES = 10
+PAST = Q(listing__is_past=True)
+CURRENT = Q(listing__is_past=False) | Q(listing__work_rank__lt=2)  # no high alert is ever put away
 
 
-def chosen_items(request: SignedInRequest) -> QuerySet[WorkItem]:
-    """The chosen surgeon's. Patients with no surgeon are on everyone's list, or they would be on nobody's."""
-    surgeon = request.session.get("surgeon")
-    return (
-        WorkItem.objects.filter(Q(patient__surgeon=surgeon) | Q(patient__surgeon=None))
-        if surgeon
-        else WorkItem.objects.all()
-    )
+@dataclass(frozen=True)
+class Tab:
+    key: str
+    label: str
+    kinds: tuple[Kind, ...] = tuple(Kind)
+
+    @property
+    def patients(self) -> Q:
+        if self.key == "past":
+            return PAST
+        if self.key == "":
+            return CURRENT
+        return CURRENT & Q(pk__in=WorkItem.objects.filter(kind__in=self.kinds).values("patient"))
 
 
-def _pulse() -> str:
-    items = WorkItem.objects.aggregate(Max("pk"), Count("pk"))
-    return f"{list(items.values())} {Arrival.objects.count()} {status.stalled_since()}"
+TABS = (
+    Tab("", "All"),
+    Tab("alert", "Alerts", (Kind.HIGH, Kind.WATCH)),
+    Tab("review", "To review", (Kind.FLAGGED, Kind.UNREVIEWED)),
+    Tab("failed", "Not measured", (Kind.FAILED,)),
+    Tab("confirm", "To confirm", (Kind.CONFIRM, Kind.ARCHIVE)),
+    Tab("overdue", "Overdue", (Kind.OVERDUE, Kind.UNSEEN)),
+    Tab("past", "Past records"),
+)
 
 
-@passive
-def worklist_pulse(request: SignedInRequest) -> HttpResponse:
-    return JsonResponse({"pulse": _pulse()})
+@dataclass(frozen=True)
+class Row:
+    patient: Patient
+    first: WorkItem
+    rest: list[WorkItem]
+
+    @property
+    def figures(self) -> Figures:
+        """An alert's own, or else the major curve's."""
+        return self.first if self.first.value is not None else self.patient.listing
+
+
+def _rows(patients: list[Patient], tab: Tab) -> list[Row]:
+    rows = []
+    for patient in patients:
+        items = list(patient.work_items.all())
+        first = next((item for item in items if item.kind in tab.kinds), None)
+        if first:  # it may have been dealt with since the page was counted
+            rows.append(Row(patient, first, [item for item in items if item is not first]))
+    return rows
+
+
+def _other_matches(request: SignedInRequest, found: QuerySet[Patient], shown: list[Row]) -> list[Patient]:
+    others = found.exclude(pk__in=[row.patient.pk for row in shown]).select_related("listing")
+    patients = list(others.order_by("search_text")[:OTHER_MATCHES])
+    if patients:
+        audit.viewed(request.user, "the worklist's search", *(patient.pk for patient in patients))
+    return patients
+
+
+WorkItem.Kind.REVIEW = 'unreviewed'
+
+
+def chosen_items(request: SignedInRequest) -> QuerySet[WorkItem]:  # until the viewer calls next_to_review
+    return WorkItem.objects.all()
 
 
 def worklist(request: SignedInRequest) -> HttpResponse:
-    pulse, surgeons = _pulse(), {str(surgeon.pk): surgeon for surgeon in User.objects.filter(is_surgeon=True)}
-    if "surgeon" in request.GET:
-        request.session["surgeon"] = request.GET["surgeon"] if request.GET["surgeon"] in surgeons else ""
-    items, search, kind = chosen_items(request), request.GET.get("q", ""), request.GET.get("kind", "")
-    others: list[Patient] = []
+    pulse, whose, search = lists_pulse(request), SurgeonFilter(request), request.GET.get("q", "").strip()
+    tab = next((tab for tab in TABS if tab.key == request.GET.get("kind")), TABS[0])
+    listed = whose.patients().filter(listing__work_rank__isnull=False)
+    found = Patient.objects.matching(search).survivors()
     if search:
-        found = Patient.objects.matching(search).survivors()
-        items = items.filter(patient__in=found)
-        others = list(found.exclude(pk__in=items.values("patient")).order_by("search_text")[:10])
-    counts = dict(items.order_by().values_list("kind").annotate(Count("pk")))
-    page = page_of(
-        request,
-        (items.filter(kind=kind) if kind in WorkItem.Kind.values else items).select_related(
-            "patient__surgeon", "alert"
-        ),
+        listed = listed.filter(pk__in=found)
+    counts = listed.aggregate(**{f"in_{each.key}": Count("pk", filter=each.patients) for each in TABS})
+    in_order = listed.filter(tab.patients).order_by(
+        "listing__is_past", "listing__work_rank", "-listing__urgency_deg", "pk"
     )
-    audit.viewed(request.user, "worklist", *(item.patient_id for item in page), *(patient.pk for patient in others))
+    page = page_of_patients(request, in_order, "the worklist")
+    rows = _rows(list(page), tab)
     context = {
         "page": page,
-        "others": others,
-        "tabs": [
-            ("", "All", sum(counts.values())),
-            *((value, label, counts.get(value, 0)) for value, label in WorkItem.Kind.choices),
-        ],
-        "kind": kind,
+        "rows": rows,
+        "others": _other_matches(request, found, rows) if search else [],
+        "tabs": [(each, counts[f"in_{each.key}"]) for each in TABS],
+        "tab": tab,
         "search": search,
-        "surgeons": surgeons,
-        "stalled_since": status.stalled_since(),
+        "whose": whose,
+        "list_counts": lists.counts(whose),
         "waiting_films": Arrival.objects.count(),
+        "unevaluated": Patient.objects.filter(evaluated_on=None).count(),
         "has_patients": Patient.objects.exists(),
         "pulse": pulse,
     }
     return render(request, "worklist/worklist.html", context)
-
-
-def _alert_or_404(alert_id: UUID) -> Alert:
-    return get_object_or_404(
-        Alert.objects.select_related("patient", "policy", "film__study", "earlier_film__study"), pk=alert_id
-    )
-
-
-def alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
-    shown = _alert_or_404(alert_id)
-    audit.viewed(request.user, f"alert {shown.pk}", shown.patient_id)
-    # Closing sets the patient's one follow-up date, so a plan made for another curve is shown and kept.
-    planned_on = shown.patient.follow_up_on
-    is_ahead = planned_on and planned_on > timezone.localdate()
-    form = CloseAlertForm(initial={"revision": shown.revision, "next_visit_on": planned_on if is_ahead else None})
-    return render(request, "worklist/alert.html", {"alert": shown, "patient": shown.patient, "form": form})
-
-
-@surgeons_only
-@require_POST
-def acknowledge_alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
-    shown, revision = _alert_or_404(alert_id), request.POST.get("revision", "")
-    return attempt(
-        request,
-        lambda: responding.acknowledge(shown, int(revision) if revision.isdecimal() else 0, request.user),
-        shown,
-    )
-
-
-@surgeons_only
-@require_POST
-def close_alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
-    shown = _alert_or_404(alert_id)
-
-    def close(**decided: Any) -> HttpResponse:
-        try:
-            responding.close(shown, surgeon=request.user, **decided)
-        except Conflict as conflict:
-            messages.error(request, str(conflict))
-            return redirect(shown)
-        messages.success(request, f"The alert for {shown.patient.name} is closed.")
-        if shown.decision == Alert.Decision.MEASUREMENT_ERROR and shown.film:
-            messages.info(request, "This value stays in the trend until you correct it or void the film.")
-            return redirect(shown.film)
-        return redirect("worklist")
-
-    return form_page(
-        request, CloseAlertForm(posted(request)), close, "worklist/alert.html", alert=shown, patient=shown.patient
-    )

@@ -1,0 +1,49 @@
+"""What the lists share."""
+
+from uuid import UUID
+
+from django.core.paginator import Page
+from django.db.models import Count, Max, QuerySet
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+
+from cobbtrack.accounts import audit
+from cobbtrack.accounts.access import SignedInRequest, passive
+from measurements.models import Arrival, Listing, Patient
+from measurements.services.background import status
+from measurements.web.shortcuts import page_of
+
+
+def page_of_patients(request: SignedInRequest, patients: QuerySet[Patient], list_name: str) -> Page:
+    """Only ids are sorted: whole rows would make the database carry thousands to show fifty."""
+    page = page_of(request, patients.values_list("pk", flat=True))
+    ids = list(page)
+    by_id = Patient.objects.select_related("listing", "surgeon").prefetch_related("work_items").in_bulk(ids)
+    page.object_list = [by_id[pk] for pk in ids if pk in by_id]
+    audit.viewed(request.user, list_name, *by_id)
+    return page
+
+
+def lists_pulse(request: SignedInRequest) -> str:
+    """Changes whenever a list may have: with each evaluation, new patient, erasure and waiting film."""
+    return str(
+        [
+            Listing.objects.aggregate(at=Max("written_at"))["at"],
+            Patient.objects.aggregate(at=Max("updated_at"))["at"],
+            Patient.objects.count(),
+            Arrival.objects.count(),
+            status.stalled_since(),
+        ]
+    )
+
+
+@passive
+def pulse(request: SignedInRequest) -> HttpResponse:
+    return JsonResponse({"pulse": lists_pulse(request)})
+
+
+@passive
+def patient_presence(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
+    """Every open page of a patient asks here, and clears itself once she has been erased."""
+    get_object_or_404(Patient.objects.only("pk"), pk=patient_id)
+    return JsonResponse({})
