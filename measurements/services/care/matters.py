@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from django.urls import reverse
-
 from measurements.care import recall, risk
 from measurements.care.course import Course
 from measurements.models import Alert, Measurement, Radiograph, WorkItem

@@ -4,21 +4,18 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, Max, Q, QuerySet
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts import audit
-from cobbtrack.accounts.access import SignedInRequest, passive, surgeons_only
-from cobbtrack.accounts.models import User
-from measurements.models import Alert, Arrival, Patient, WorkItem
+from cobbtrack.accounts.access import SignedInRequest, surgeons_only
+from measurements.models import Alert
 from measurements.services.alerts import responding
-from measurements.services.background import status
 from measurements.services.writing import Conflict
 from measurements.web.clinic.forms import CloseAlertForm
-from measurements.web.shortcuts import attempt, form_page, page_of, posted
+from measurements.web.shortcuts import attempt, form_page, posted
 
 
 def _alert_or_404(alert_id: UUID) -> Alert:

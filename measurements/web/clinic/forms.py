@@ -50,5 +50,7 @@ class CloseAlertForm(forms.Form):
 
 
 class ClinicDayForm(forms.Form):
-    day = DayField(required=False, validators=[MinValueValidator(date(1900, 1, 8)), MaxValueValidator(date(2999, 1, 1))])
+    day = DayField(
+        required=False, validators=[MinValueValidator(date(1900, 1, 8)), MaxValueValidator(date(2999, 1, 1))]
+    )
     span = forms.ChoiceField(choices=[("day", "Day"), ("week", "Week")], required=False)

@@ -84,7 +84,9 @@ def _appointments(whose: SurgeonFilter, first: date, last: date) -> dict[date, l
         for day, appointments in by_day.items():
             decision = decided.get((patient.pk, day))
             if decision or patient.follow_up_on == day:
-                film_on = max((on for on in film_days[patient.pk] if day - FILM_AHEAD_OF_VISIT <= on <= day), default=None)
+                film_on = max(
+                    (on for on in film_days[patient.pk] if day - FILM_AHEAD_OF_VISIT <= on <= day), default=None
+                )
                 appointments.append(
                     Appointment(patient, alerts.get(patient.pk, ""), film_on, patient.pk in waiting, decision)
                 )

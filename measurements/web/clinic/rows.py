@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.core.paginator import Page
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Max, QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 

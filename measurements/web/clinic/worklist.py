@@ -75,7 +75,7 @@ def _other_matches(request: SignedInRequest, found: QuerySet[Patient], shown: li
     return patients
 
 
-WorkItem.Kind.REVIEW = 'unreviewed'
+WorkItem.Kind.REVIEW = "unreviewed"
 
 
 def chosen_items(request: SignedInRequest) -> QuerySet[WorkItem]:  # until the viewer calls next_to_review
