@@ -1,52 +1,108 @@
-"""What the workers run. No message carries anything: the work is found in the database."""
+"""What a Celery worker runs. No message carries anything: the work is found in the job table."""
 
+import logging
 import os
-from functools import cache
-from typing import TYPE_CHECKING
+import threading
+import time
+from typing import Any
 
-from django.conf import settings
+from celery import bootsteps
+from django.db import close_old_connections
 
-from cobbtrack.celery import SWEEP_EVERY_S, app, wake
-from measurements.services.alerts import evaluating
-from measurements.services.background import status
-from measurements.services.films import measuring
-from measurements.services.outbound import delivery
+from cobbtrack import pace
+from cobbtrack.celery import app, wake
+from measurements.services.background import heartbeats, leases, runner
+from measurements.services.background.jobs import JOBS_AT_ONCE, LANES_OF_ROLE, Lane, Run
 
-if TYPE_CHECKING:
-    from measurements.network.reader import FilmReader
+logger = logging.getLogger(__name__)
 
-
-@cache
-def film_reader() -> "FilmReader":
-    # Imported in the child that measures: a runtime's threads do not survive a fork.
-    from measurements.network.reader import FilmReader
-
-    return FilmReader(settings.WEIGHTS)
+_free_slots = {lane: threading.Semaphore(count) for lane, count in JOBS_AT_ONCE.items()}
+_running: set[Run] = set()
+_stopping = threading.Event()
 
 
-@app.task(name="measure")
-def measure() -> None:
-    reader = film_reader()
-    status.beat("worker", os.getppid())
+def _has_due_jobs(lane: Lane) -> bool:
+    return any(leases.claimable(kind).exists() for kind in runner.kinds_in(lane))
+
+
+def _work_through(lane: Lane) -> None:
+    breather = runner.Breather()
+    while not _stopping.is_set() and (run := leases.claim(runner.kinds_in(lane))):
+        _running.add(run)
+        try:
+            if lane != Lane.CHORES and _has_due_jobs(lane):
+                wake(lane)  # another worker, or another thread, can help
+            runner.perform(run)
+        finally:
+            _running.remove(run)
+        if lane == Lane.CHORES:
+            breather.breathe()
+
+
+@app.task(name="work")
+def work(lane_name: str) -> None:
+    """Do the lane's jobs until none is due."""
+    lane = Lane(lane_name)
+    if not _free_slots[lane].acquire(blocking=False):
+        return
     try:
-        if film := measuring.claim():
-            measuring.measure(film, reader)
-        else:
-            measuring.draw_next_thumbnail()
+        _work_through(lane)
+    except runner.DATABASE_ERRORS:
+        logger.warning("The database cannot be used; the work waits.")
     finally:
-        if measuring.claimable().exists() or measuring.awaiting_thumbnails().exists():
-            wake("measure", expires_s=SWEEP_EVERY_S * 4)
+        _free_slots[lane].release()
+        close_old_connections()
 
 
-@app.task(name="deliver")
-def deliver() -> None:
-    delivery.deliver_due()
+def thread_count(role: str) -> int:
+    """One more than can be busy, to take the messages that come meanwhile."""
+    return 1 + sum(JOBS_AT_ONCE[lane] for lane in LANES_OF_ROLE[role])
 
 
-@app.task(name="sweep")
-def sweep() -> None:
-    """Picks up whatever a crash or a lost message left behind."""
-    status.beat("scheduler", os.getppid())
-    wake("measure", expires_s=SWEEP_EVERY_S * 4)
-    delivery.deliver_due()
-    evaluating.catch_up(budget_s=SWEEP_EVERY_S - 1)
+class Sweep(bootsteps.StartStopStep):
+    """Finds what no message announced, on the process's own monotonic timer. It needs no broker and queues nothing."""
+
+    requires = ("celery.worker.components:Pool",)
+
+    def __init__(self, worker: Any, role: str, **options: Any) -> None:
+        super().__init__(worker, **options)
+        self.role, self.lanes = role, LANES_OF_ROLE[role]
+
+    def start(self, worker: Any) -> None:
+        threading.Thread(target=self._keep_sweeping, args=[worker.pool], daemon=True).start()
+
+    def close(self, worker: Any) -> None:
+        _stopping.set()
+
+    def _keep_sweeping(self, pool: Any) -> None:
+        while not _stopping.is_set():
+            try:
+                self._sweep(pool)
+            except Exception:
+                logger.exception("The sweep failed.")
+            close_old_connections()
+            time.sleep(pace.SWEEP_EVERY_S)
+
+    def _sweep(self, pool: Any) -> None:
+        for run in _running.copy():
+            if time.monotonic() - run.began_s > run.kind.limit_s:
+                _end_the_process_for(run)
+        leases.renew(_running.copy())
+        for lane in self.lanes:
+            for kind in runner.kinds_in(lane):
+                leases.add_owed(kind)
+            if _has_due_jobs(lane):
+                pool.apply_async(work.apply, args=([lane],), callback=lambda _: None)
+        heartbeats.beat(self.role, os.getppid())
+
+
+def _end_the_process_for(run: Run) -> None:
+    """A thread cannot be stopped. The supervisor starts a new process, and the other jobs lose no attempt."""
+    logger.error("Job %s %s has hung.", run.kind.name, run.subject)
+    for other in _running.copy() - {run}:
+        leases.wait_out(other, "another job hung")
+    if run.outage:
+        leases.wait_out(run, run.outage)
+    else:
+        leases.put_off(run, leases.STOPPED)
+    os._exit(1)

@@ -2,14 +2,17 @@
 
 import io
 import math
+from unittest.mock import patch
 
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.test import Client
+from django.utils import timezone
 
 from cobbtrack.accounts.models import ApiToken, User
-from measurements.models import Alert, Patient
+from measurements.models import Alert, Job, Patient
 from measurements.services.alerts import evaluating
+from measurements.services.background import jobs, leases, runner
 from measurements.services.films import measuring, review
 from measurements.services.films.amending import amend as amend_film
 from measurements.services.intake import filing, registry
@@ -42,11 +45,19 @@ class Clinic:
     def register(self, mrn, name, born=films.BORN):
         return registry.register(self.staff, mrn=mrn, name=name, birth_date=born, sex="F", surgeon=self.surgeon)
 
-    def work(self):
-        while film := measuring.claim():
-            measuring.measure(film, self._request.getfixturevalue("remembering_reader"))
-        while measuring.awaiting_thumbnails():
-            measuring.draw_next_thumbnail()
+    def work(self, *lanes):
+        """Do every job that is due. An error that the job did not foresee fails the test."""
+        kinds = runner.kinds_in(*lanes or jobs.Lane)
+        with patch.object(measuring, "film_reader", lambda: self._request.getfixturevalue("remembering_reader")):
+            for kind in kinds:
+                leases.add_owed(kind)
+            while run := leases.claim(kinds):
+                if error := runner.perform(run):
+                    raise error
+
+    def skip_the_wait(self):
+        """Make due what has been put off."""
+        Job.objects.exclude(problem="", lease=None).update(due_at=timezone.now())
 
     def file(self, data, patient=None, **circumstances):
         with filing.storing(io.BytesIO(data)) as original:
@@ -56,7 +67,7 @@ class Clinic:
 
     def measured(self, angle=30, days_ago=10, data=None, **circumstances):
         film = self.file(data or films.dicom(angle), acquired_on=films.days_ago(days_ago), **circumstances)
-        self.work()
+        self.work(jobs.Lane.FILMS)
         film.refresh_from_db()
         return film
 

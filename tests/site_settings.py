@@ -1,7 +1,15 @@
 """The settings of the real processes that tests start: the product's own, with less waiting."""
 
+import os
+
 from django.conf.global_settings import PASSWORD_HASHERS as USUAL_HASHERS
 
+from cobbtrack import pace
 from cobbtrack.settings import *  # noqa: F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher", *USUAL_HASHERS]
+
+pace.SWEEP_EVERY_S, pace.LEASE_S, pace.OUTAGE_WAIT_S = 0.5, 2.0, (0.5, 0.5)
+pace.RETRY_AFTER_S = (0.5, 0.5, *pace.RETRY_AFTER_S[2:])
+# A busy machine must not be taken for a hung process, so only the tests of that shorten it.
+pace.SILENT_AFTER_S = float(os.environ.get("COBBTRACK_TEST_SILENT_AFTER_S", pace.SILENT_AFTER_S))

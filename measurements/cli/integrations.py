@@ -12,13 +12,11 @@ from measurements.cli.site import open_site
 @click.option("--days", default=365, type=click.IntRange(1, 3650), help="How long it is valid.")
 @open_site()
 def token(name: str, read_only: bool, days: int) -> None:
-    from cobbtrack.accounts import audit
-    from cobbtrack.accounts.models import ApiToken
+    from cobbtrack.accounts import audit, tokens
 
     if not 0 < len(name.strip()) <= 100:
         raise click.BadParameter("Give the integration's name, in at most 100 characters.", param_hint="NAME")
-    click.echo(ApiToken.issue(name.strip(), read_only, days))
-    audit.changed(audit.COMMAND_LINE, f"issued a token to {name}")
+    click.echo(tokens.issue(audit.COMMAND_LINE, name.strip(), read_only, days))
 
 
 @click.command()

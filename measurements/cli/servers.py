@@ -1,37 +1,46 @@
-"""The commands that keep running."""
+"""The commands that serve the site."""
 
 import os
 import secrets
 import socket
 import sys
-import warnings
 from collections.abc import Callable
+from functools import partial
 
 import click
-from celery.exceptions import SecurityWarning
 from django.conf import settings
-from django.core import checks
-from django.db import connections
 
-from cobbtrack import datadir
-from measurements.cli.site import open_site
-from measurements.cli.supervisor import supervise
+from cobbtrack import datadir, pace
+from measurements.cli.site import check_settings, open_site
+from measurements.cli.supervisor import Child, supervise
 
 PORT = click.IntRange(0, 65535)
 # The demo must never reach the real clinic's database, queue, films or people.
 NOT_FOR_THE_DEMO = (
     "DATABASE_URL", "CELERY_BROKER_URL", "EMAIL_URL", "COBBTRACK_URL", "COBBTRACK_SECRET_KEY", "COBBTRACK_FILM_STORAGE",
-    "COBBTRACK_PACS", "COBBTRACK_WEBHOOK_ORIGINS", "COBBTRACK_REQUIRE_TOTP",
+    "COBBTRACK_PACS", "COBBTRACK_WEBHOOK_ORIGINS", "COBBTRACK_REQUIRE_TOTP", "COBBTRACK_OIDC_ISSUER",
 )  # fmt: skip
 
 
-def _gunicorn(bind: str) -> list[str]:
-    return ["gunicorn", "cobbtrack.wsgi", "--config", "python:cobbtrack.gunicorn_config", "--bind", bind]
+def _become(*module_and_arguments: str) -> None:
+    # -P keeps the working folder off the import path.
+    os.execv(sys.executable, [sys.executable, "-P", "-m", *module_and_arguments])
 
 
-def _check() -> None:
-    for problem in checks.run_checks(tags=["cobbtrack"]):
-        raise click.ClickException(f"{problem.msg} {problem.hint}")
+def _become_web_server(bind: str) -> None:
+    _become("gunicorn", "cobbtrack.wsgi", "--config", "python:cobbtrack.gunicorn_config", "--bind", bind)
+
+
+def _serve_on(listener: socket.socket) -> None:
+    listener.set_inheritable(True)
+    _become_web_server(f"fd://{listener.fileno()}")
+
+
+def _role(name: str) -> Child:
+    from measurements.services.background.heartbeats import last_beat
+
+    # A role restarts its own child. This is for the role that hangs as a whole.
+    return Child(name, partial(_become, "cobbtrack", name), partial(last_beat, name), 1.5 * pace.SILENT_AFTER_S)
 
 
 def _announce() -> None:
@@ -51,15 +60,9 @@ def _run_site(port: int, before_start: Callable[[], None]) -> None:
         ) from error
     os.environ["COBBTRACK_URL"] = os.environ.get("COBBTRACK_URL") or f"http://127.0.0.1:{listener.getsockname()[1]}"
     with listener, open_site():
-        _check()
+        check_settings()
         before_start()
-        connections.close_all()
-        commands = {
-            "web server": _gunicorn(f"fd://{listener.fileno()}"),
-            "worker": ["cobbtrack", "worker"],
-            "scheduler": ["cobbtrack", "scheduler"],
-        }
-        supervise(commands, listener.fileno())
+        supervise([Child("web server", partial(_serve_on, listener)), _role("worker"), _role("scheduler")])
 
 
 @click.command()
@@ -103,29 +106,6 @@ def demo(port: int) -> None:
 @click.option("--port", default=8000, type=PORT)
 @open_site()
 def web(host: str, port: int) -> None:
-    _check()
+    check_settings()
     _announce()
-    os.execv(sys.executable, [sys.executable, "-P", "-m", *_gunicorn(f"{host}:{port}")])
-
-
-def _run_celery(queue: str, first_task: str, *options: str) -> None:
-    from cobbtrack.celery import app, wake
-
-    _check()
-    connections.close_all()
-    warnings.filterwarnings("ignore", category=SecurityWarning)  # about root and pickles; messages here are JSON
-    wake(first_task)
-    quiet = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
-    app.start(["--quiet", "worker", "--queues", queue, "--pool", "prefork", "--concurrency", "1", *quiet, *options])
-
-
-@click.command()
-@open_site()
-def worker() -> None:
-    _run_celery("films", "measure")
-
-
-@click.command()
-@open_site()
-def scheduler() -> None:
-    _run_celery("chores", "sweep", "--beat")
+    _become_web_server(f"{host}:{port}")

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 import click
 import django
 from django.conf import settings
+from django.core import checks
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import OperationalError, connection
@@ -22,6 +23,11 @@ def _migrate() -> None:
             raise click.ClickException("This database was used by a newer CobbTrack. Upgrade, or restore a backup.")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)
+
+
+def check_settings() -> None:
+    for problem in checks.run_checks(tags=["cobbtrack"]):
+        raise click.ClickException(f"{problem.msg} {problem.hint}")
 
 
 @contextmanager

@@ -1,46 +1,86 @@
-"""Running the site's processes as children that end with their parent."""
+"""Keeping processes running: one that ends or falls silent is started again, and all end with their parent."""
 
+import multiprocessing
 import signal
-import subprocess
-import sys
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
 
 import click
 from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
+from django.db import Error as DatabaseError
+from django.db import connections
 
-GRACE_S = 5
+from cobbtrack import pace
 
-
-def _start(arguments: Sequence[str], listener: int) -> subprocess.Popen[bytes]:
-    # -P keeps the working folder off the child's import path.
-    command = [sys.executable, "-P", "-m", *arguments]
-    shared = [listener] if f"fd://{listener}" in arguments else []
-    return subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, pass_fds=shared, preexec_fn=partial(set_pdeathsig, "SIGKILL")
-    )
+GRACE_S = 4
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-def supervise(commands: Mapping[str, Sequence[str]], listener: int) -> None:
-    """Run each Python module, and run it again if it ends, until this process is told to stop."""
+@dataclass
+class Child:
+    name: str
+    run: Callable[[], object]
+    # Given the child's process id. It need only change: no clock is compared with it.
+    last_beat: Callable[[int], object] | None = None
+    patience_s: float = 0
+
+    def start(self) -> None:
+        connections.close_all()  # a fork must not share them
+        self.process: BaseProcess = multiprocessing.get_context("fork").Process(target=self._run_in_the_child)
+        self.process.start()
+        self._beat: object = None
+        self._heard_s = time.monotonic()
+
+    def _run_in_the_child(self) -> None:
+        set_pdeathsig("SIGKILL")
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        self.run()
+
+    def _is_silent(self) -> bool:
+        if self.last_beat is None or self.process.pid is None:
+            return False
+        try:
+            beat = self.last_beat(self.process.pid)
+        except DatabaseError:
+            connections.close_all()
+            beat = object()  # without the database nobody can report, and a restart would not help
+        if beat != self._beat:
+            self._beat, self._heard_s = beat, time.monotonic()
+        return time.monotonic() - self._heard_s > self.patience_s
+
+    def keep_running(self) -> None:
+        if self.process.exitcode is not None:
+            click.echo(f"The {self.name} ended with status {self.process.exitcode}. Starting it again.", err=True)
+        elif self._is_silent():
+            click.echo(f"The {self.name} has been silent for {self.patience_s:.0f} s. Starting it again.", err=True)
+        else:
+            return
+        self.process.kill()
+        self.process.join(GRACE_S)
+        self.start()
+
+
+def supervise(children: Sequence[Child]) -> None:
+    """Until this process is told to stop."""
     stopping = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
-    children = {name: _start(arguments, listener) for name, arguments in commands.items()}
+    for child in children:
+        child.start()
     try:
-        while not stopping.wait(1):
-            for name, child in children.items():
-                if child.poll() is not None:
-                    click.echo(f"The {name} ended with status {child.returncode}. Starting it again.", err=True)
-                    children[name] = _start(commands[name], listener)
+        while not stopping.is_set():
+            for child in children:
+                child.keep_running()
+            time.sleep(pace.SWEEP_EVERY_S / 3)
     finally:
-        for child in children.values():
-            child.terminate()
-        deadline = time.monotonic() + GRACE_S
-        while time.monotonic() < deadline and any(child.poll() is None for child in children.values()):
-            time.sleep(0.05)
-        for child in children.values():
-            child.kill()
-            child.wait()
+        for child in children:
+            child.process.terminate()
+        deadline_s = time.monotonic() + GRACE_S
+        for child in children:
+            child.process.join(max(0, deadline_s - time.monotonic()))
+            child.process.kill()
+            child.process.join()

@@ -28,9 +28,17 @@ def post(url: str, secret: str, message_id: str, payload: dict[str, Any]) -> str
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": Webhook(secret).sign(message_id, now, body),
     }
-    with requests.post(
-        url, data=body, headers=headers, timeout=TIMEOUT_S, allow_redirects=False, stream=True
-    ) as response:
-        if not 200 <= response.status_code < 300:
-            raise Undelivered(f"HTTP {response.status_code}")
-        return f"HTTP {response.status_code}"
+    try:
+        with requests.post(
+            url, data=body, headers=headers, timeout=TIMEOUT_S, allow_redirects=False, stream=True
+        ) as response:
+            answer = f"HTTP {response.status_code}"
+    except requests.exceptions.SSLError as error:
+        raise Undelivered("no secure connection: is its certificate trusted? (see COBBTRACK_CA_FILE)") from error
+    except requests.Timeout as error:
+        raise Undelivered("it did not answer in time") from error
+    except requests.RequestException as error:
+        raise Undelivered("it could not be reached") from error
+    if not 200 <= response.status_code < 300:
+        raise Undelivered(answer)
+    return answer

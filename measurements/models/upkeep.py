@@ -1,5 +1,8 @@
-"""Rows that keep the site running: deliveries, retried requests and heartbeats."""
+"""Rows that keep the site running: jobs, deliveries, retried requests and heartbeats."""
 
+from typing import ClassVar, Self
+
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -8,10 +11,33 @@ from measurements.models.base import Record
 from measurements.models.patients import Patient
 
 
+class Job(models.Model):
+    """Work that is owed. The row goes when the work is done, and holds nothing of a patient but an id."""
+
+    kind = models.CharField(max_length=30)
+    subject = models.UUIDField()  # the film, delivery or patient, as the kind says
+    peer = models.CharField(max_length=40, blank=True)  # one job at a time for each
+    queued_at = models.DateTimeField(default=timezone.now)
+    lease = models.UUIDField(null=True, db_index=True)  # set while a process runs it
+    due_at = models.DateTimeField(default=timezone.now)  # for a leased job, when the lease ends
+    scheduled_at = models.DateTimeField(default=timezone.now)  # when `due_at` was set
+    attempts = models.PositiveIntegerField(default=0)
+    problem = models.CharField(max_length=300, blank=True)  # of the latest attempt
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["kind", "subject"], name="one_job_per_subject")]
+        indexes = [models.Index(fields=["kind", "due_at"])]
+
+
 class Webhook(Record):
     url = models.CharField("address", max_length=500)
     secret = models.CharField(max_length=100, editable=False)
     removed_at = models.DateTimeField(null=True, editable=False)
+
+
+class DeliveryQuerySet(models.QuerySet["Delivery"]):
+    def undelivered(self) -> Self:
+        return self.filter(state__in=(Delivery.State.PENDING, Delivery.State.FAILED))
 
 
 class Delivery(Record):
@@ -23,23 +49,32 @@ class Delivery(Record):
         PACS = "pacs", "PACS"
 
     class State(models.TextChoices):
-        PENDING = "pending"
+        PENDING = "pending", "Not delivered yet"
         DELIVERED = "delivered"
         FAILED = "failed"
+        DROPPED = "dropped", "Not sent"
 
     channel = models.CharField(max_length=7, choices=Channel)
     event = models.CharField(max_length=40)
     payload = models.JSONField()
     patient = models.ForeignKey(Patient, models.SET_NULL, null=True, related_name="+")
+    alert = models.ForeignKey("Alert", models.SET_NULL, null=True, related_name="+")
+    recipient = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")  # of an e-mail
     webhook = models.ForeignKey(Webhook, models.PROTECT, null=True)
     destination = models.CharField(max_length=500)
     state = models.CharField(max_length=9, choices=State, default=State.PENDING)
     attempts = models.PositiveSmallIntegerField(default=0)
-    due_at = models.DateTimeField(default=timezone.now)
     log = models.JSONField(default=list)  # [{"at": ..., "outcome": ...}]
 
+    objects: ClassVar = DeliveryQuerySet.as_manager()
+
     class Meta:
-        indexes = [models.Index(fields=["state", "due_at"])]
+        indexes = [models.Index(fields=["state", "channel"])]
+
+    @property
+    def outcome(self) -> str:
+        """Of the latest attempt."""
+        return self.log[-1]["outcome"] if self.log else ""
 
 
 class RememberedRequest(models.Model):

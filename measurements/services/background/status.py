@@ -1,71 +1,51 @@
-"""Whether the background work is getting done."""
+"""How the background work is going, for administrators."""
 
 import shutil
-import socket
-from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, Max, Min
 from django.utils import timezone
 
-from measurements.models import Delivery, Heartbeat, Measurement, Patient, Radiograph, WorkItem
+from cobbtrack import pace
+from cobbtrack.accounts.models import User
+from measurements.models import Delivery, Heartbeat, Job, WorkItem
+from measurements.services.background import evaluations as evaluating  # TRANSITION
+from measurements.services.background import heartbeats, notices
+from measurements.services.background.jobs import LANES_OF_ROLE
+from measurements.services.background.notices import stalled_since as stalled_since  # TRANSITION
+from measurements.services.outbound import mail
 
-STALLED_AFTER = timedelta(seconds=90)
-SILENT_AFTER = timedelta(seconds=60)
-ROLES = ("worker", "scheduler")
-
-
-def beat(role: str, process_id: int) -> None:
-    now = timezone.now()
-    name = f"{role} {process_id} on {socket.gethostname()}"
-    if not Heartbeat.objects.filter(name=name).update(seen_at=now):
-        Heartbeat.objects.filter(seen_at__lt=now - timedelta(hours=1)).delete()
-        Heartbeat.objects.update_or_create(name=name, defaults={"role": role, "seen_at": now})
+MOST_PATIENTS_NAMED = 20
 
 
-def is_alive(role: str, on_this_host: bool = False) -> bool:
-    beats = Heartbeat.objects.filter(role=role, seen_at__gt=timezone.now() - SILENT_AFTER)
-    return beats.filter(name__endswith=f" on {socket.gethostname()}" if on_this_host else "").exists()
+def is_alive(role: str, on_this_host: bool = False) -> bool:  # TRANSITION
+    return heartbeats.is_alive_here(role)
 
 
-def _pending() -> dict[str, Any]:
-    return Radiograph.objects.filter(job__in=Radiograph.Job.values).aggregate(
-        count=Count("pk"), oldest=Min("queued_at")
-    )
-
-
-def stalled_since() -> datetime | None:
-    """A film has waited too long, and no other has been measured meanwhile: a long queue that moves is no stall."""
-    oldest, long_ago = _pending()["oldest"], timezone.now() - STALLED_AFTER
-    if oldest is None or oldest > long_ago:
-        return None
-    return (
-        None
-        if Measurement.objects.filter(created_at__gt=long_ago, kind=Measurement.Kind.AUTOMATIC).exists()
-        else oldest
-    )
+def _role(name: str) -> dict[str, Any]:
+    return {
+        "name": name,
+        "processes": heartbeats.recent(pace.SILENT_AFTER_S).filter(role=name).order_by("name"),
+        **Heartbeat.objects.filter(role=name).aggregate(seen_at=Max("seen_at")),
+    }
 
 
 def report() -> dict[str, Any]:
-    deliveries = Delivery.objects.exclude(state=Delivery.State.DELIVERED).values_list("state").annotate(Count("pk"))
-    pending = _pending()
+    films = Job.objects.filter(kind="measure").aggregate(count=Count("pk"), oldest=Min("queued_at"))
+    troubles = Job.objects.exclude(problem="").values("kind", "problem")
     return {
-        "pending": pending,
-        "queue_age_s": pending["oldest"] and round((timezone.now() - pending["oldest"]).total_seconds()),
-        "stalled_since": stalled_since(),
-        "roles": [
-            {
-                "name": role,
-                "is_alive": is_alive(role),
-                **Heartbeat.objects.filter(role=role).aggregate(seen_at=Max("seen_at")),
-            }
-            for role in ROLES
-        ],
-        "heartbeats": Heartbeat.objects.filter(seen_at__gt=timezone.now() - SILENT_AFTER).order_by("name"),
+        "films": films,
+        "queue_age_s": films["oldest"] and max(0, round((timezone.now() - films["oldest"]).total_seconds())),
+        "roles": [_role(name) for name in LANES_OF_ROLE],
+        "troubles": troubles.annotate(count=Count("pk"), next_at=Min("due_at")).order_by("kind", "problem"),
         "patients_with_failures": WorkItem.objects.filter(kind=WorkItem.Kind.FAILED).count(),
-        "evaluations_owed": Patient.objects.filter(evaluated_on=None).count(),
-        "deliveries": dict(deliveries),
+        "evaluations_owed": evaluating.owed().count(),
+        "unevaluated": list(notices.unevaluated_patients()[:MOST_PATIENTS_NAMED]),
+        "deliveries": dict(Delivery.objects.undelivered().values_list("state").annotate(Count("pk"))),
+        "has_mail_server": mail.has_server(),
+        "surgeons_without_address": User.objects.surgeons().filter(email=""),
+        "has_surgeons": User.objects.surgeons().exists(),
+        "time_zone": settings.TIME_ZONE,
         "free_bytes": shutil.disk_usage(settings.DATA_DIR).free,
-        "has_mail_server": "smtp" in settings.EMAIL_BACKEND,
     }

@@ -1,38 +1,26 @@
-"""Queueing what others are owed, in the transaction that caused it."""
+"""Recording what others are owed, in the transaction that caused it."""
 
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
-from cobbtrack.accounts.models import User
-from cobbtrack.celery import SWEEP_EVERY_S, wake
 from measurements.models import Alert, Delivery, Measurement, Patient, Radiograph, Webhook
+from measurements.services.outbound import mail, sending
 
 
-def wake_deliveries() -> None:
-    transaction.on_commit(lambda: wake("deliver", expires_s=SWEEP_EVERY_S))
-
-
-def _owe(
-    channel: str,
-    event: str,
-    destination: str,
-    patient: Patient,
-    payload: dict[str, Any],
-    webhook: Webhook | None = None,
-) -> None:
-    Delivery.objects.create(
-        channel=channel, event=event, destination=destination, patient=patient, payload=payload, webhook=webhook
-    )
-    wake_deliveries()
-
-
-def _announce(event: str, patient: Patient, data: dict[str, Any]) -> None:
+def _announce(event: str, patient: Patient, data: dict[str, Any], alert: Alert | None = None) -> None:
     payload = {"type": event, "timestamp": timezone.now().isoformat(), "data": {"patient": str(patient.pk), **data}}
     for webhook in Webhook.objects.filter(removed_at=None):
-        _owe(Delivery.Channel.WEBHOOK, event, webhook.url, patient, payload, webhook)
+        sending.owe(
+            Delivery.Channel.WEBHOOK,
+            event=event,
+            patient=patient,
+            alert=alert,
+            webhook=webhook,
+            destination=webhook.url,
+            payload=payload,
+        )
 
 
 def measurement_event(verb: str, film: Radiograph) -> None:
@@ -42,25 +30,32 @@ def measurement_event(verb: str, film: Radiograph) -> None:
 
 
 def alert_event(verb: str, alert: Alert) -> None:
-    _announce(f"alert.{verb}", alert.patient, {"alert": str(alert.pk), "priority": alert.priority})
+    _announce(f"alert.{verb}", alert.patient, {"alert": str(alert.pk), "priority": alert.priority}, alert)
 
 
-def email_surgeons(alert: Alert) -> bool:
-    """The patient's surgeon or, where that one cannot be reached, every surgeon. Gives whether there was any."""
-    surgeons = User.objects.filter(is_surgeon=True, is_active=True).exclude(email="")
-    addresses = {surgeon.email for surgeon in surgeons.filter(patient=alert.patient) or surgeons}
-    for address in addresses:
-        _owe(Delivery.Channel.EMAIL, "alert.high", address, alert.patient, {"path": alert.get_absolute_url()})
-    return bool(addresses)
+def email_surgeons(patient: Patient, path: str = "") -> bool:
+    """One e-mail with a link to `path`. It waits for a mail server, an address or a surgeon, if one is lacking."""
+    if isinstance(patient, Alert):  # TRANSITION
+        patient, path = patient.patient, patient.get_absolute_url()
+    surgeons = mail.surgeons_to_tell(patient)
+    for surgeon in surgeons:
+        mail.owe(patient, path, surgeon)
+    if not surgeons:
+        mail.owe(patient, path, None)
+    return True
+
+
+def email_new_surgeon(patient: Patient) -> None:
+    """After a hand-over: tell of her open high alerts whoever now looks after her and has not been told."""
+    if mail.high_alerts(patient).filter(is_emailed=True).exists():
+        mail.owe_to_those_not_told(patient, patient.get_absolute_url())
+
+
+def owe_pacs(event: str, patient: Patient, payload: dict[str, Any]) -> None:
+    sending.owe(Delivery.Channel.PACS, event=event, patient=patient, destination=settings.PACS, payload=payload)
 
 
 def report_to_pacs(measurement: Measurement) -> None:
-    film = measurement.radiograph
-    if settings.PACS and film.file_format == "DICOM":
-        _owe(
-            Delivery.Channel.PACS,
-            "measurement.reviewed",
-            settings.PACS,
-            film.patient,
-            {"measurement": str(measurement.pk)},
-        )
+    from measurements.services.archive import reports  # TRANSITION
+
+    reports.send_if_signed(measurement.radiograph)

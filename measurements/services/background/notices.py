@@ -1,0 +1,131 @@
+"""What people must know of background work: what has stalled, and who was not told."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.utils.formats import localize
+
+from cobbtrack import pace
+from cobbtrack.accounts.models import User
+from cobbtrack.accounts.permissions import Permission, may
+from measurements.models import Alert, Delivery, Heartbeat, Job, Measurement, Patient
+from measurements.services.background import evaluations as evaluating  # TRANSITION
+from measurements.services.background import heartbeats
+
+FAILING_AFTER_ATTEMPTS = 2
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    route: str = "status"  # where an administrator can do something about it
+    is_error: bool = True
+
+
+def _long_ago() -> datetime:
+    return timezone.now() - timedelta(seconds=pace.STALLED_AFTER_S)
+
+
+def stalled_since() -> datetime | None:
+    """A film has waited too long, and no other has been measured meanwhile: a long queue that moves is no stall."""
+    oldest = Job.objects.filter(kind="measure").aggregate(oldest=Min("queued_at"))["oldest"]
+    if oldest is None or oldest > _long_ago():
+        return None
+    measured = Measurement.objects.filter(created_at__range=(_long_ago(), timezone.now()))
+    return None if measured.filter(kind=Measurement.Kind.AUTOMATIC).exists() else oldest
+
+
+def _has_fallen_silent(role: str) -> bool:
+    has_run = Heartbeat.objects.filter(role=role).exists()
+    return has_run and not heartbeats.recent(pace.STALLED_AFTER_S).filter(role=role).exists()
+
+
+def _stalls() -> Iterator[Notice]:
+    troubled = Job.objects.filter(kind="measure").exclude(problem="").order_by("queued_at").first()
+    cause = f": {troubled.problem}" if troubled else ""
+    if since := stalled_since():
+        yield Notice(
+            f"Measuring has stalled{cause}. Films have been waiting since {localize(timezone.localtime(since))}, "
+            "so alerts may be missing. Nothing is lost."
+        )
+    elif troubled and troubled.queued_at < _long_ago():
+        yield Notice(f"A film is still waiting to be measured{cause}. An alert may be missing.")
+    elif _has_fallen_silent("worker"):
+        yield Notice("The worker has stopped, so new films will not be measured.")
+    if _has_fallen_silent("scheduler"):
+        yield Notice("The scheduler has stopped, so no e-mail is sent and overdue visits are not noticed.")
+
+
+def unevaluated_patients() -> QuerySet[Patient]:
+    """Those whose evaluation failed, and has not succeeded since."""
+    failed = Job.objects.filter(kind="evaluate").exclude(problem="")
+    return evaluating.owed().filter(pk__in=failed.values("subject"))
+
+
+def _failed_evaluations(patient: Patient | None) -> Iterator[Notice]:
+    if patient and unevaluated_patients().filter(pk=patient.pk).exists():
+        yield Notice("This patient could not be checked against the alert rules, so an alert may be missing.")
+    if not patient and (count := unevaluated_patients().count()):
+        yield Notice(
+            f"{count} patient{pluralize(count)} could not be checked against the alert rules, so alerts may be missing."
+        )
+
+
+def _unsent_emails() -> QuerySet[Delivery]:
+    """About high alerts that nobody has acknowledged, to surgeons whom no later e-mail has reached."""
+    unseen = Alert.objects.filter(patient=OuterRef("patient"), priority=Alert.Priority.HIGH, state=Alert.State.OPEN)
+    told_later = Delivery.objects.filter(
+        patient=OuterRef("patient"),
+        recipient=OuterRef("recipient"),
+        state=Delivery.State.DELIVERED,
+        created_at__gt=OuterRef("created_at"),
+    )
+    emails = Delivery.objects.undelivered().filter(channel=Delivery.Channel.EMAIL)
+    return emails.filter(Exists(unseen), ~Exists(told_later)).select_related("recipient").order_by("created_at")
+
+
+def _surgeons_not_told(patient: Patient | None) -> Iterator[Notice]:
+    untold: dict[str, list[Delivery]] = defaultdict(list)
+    for email in _unsent_emails().filter(patient=patient) if patient else _unsent_emails():
+        if email.outcome or email.created_at < _long_ago():
+            untold[email.outcome or "it is still waiting to be sent"].append(email)
+    for reason, emails in untold.items():
+        names = ", ".join(sorted({str(email.recipient or "no surgeon") for email in emails}))
+        count = len({email.patient_id for email in emails})
+        about = "this patient's high alert" if patient else f"the high alerts of {count} patient{pluralize(count)}"
+        if any(email.recipient for email in emails):
+            yield Notice(f"Not e-mailed to {names}: {about}, since {reason}.", "deliveries", is_error=False)
+        else:
+            yield Notice(f"Nobody was e-mailed about {about}, since {reason}.", "deliveries", is_error=False)
+
+
+def _systems_not_told(patient: Patient | None) -> Iterator[Notice]:
+    failing = Delivery.objects.undelivered().exclude(channel=Delivery.Channel.EMAIL)
+    failing = failing.filter(Q(state=Delivery.State.FAILED) | Q(attempts__gte=FAILING_AFTER_ATTEMPTS))
+    if patient:
+        failing = failing.filter(patient=patient)
+    for row in failing.values("channel", "destination").annotate(count=Count("pk")).order_by("destination"):
+        is_webhook = row["channel"] == Delivery.Channel.WEBHOOK
+        system = f"The webhook at {urlsplit(row['destination']).netloc}" if is_webhook else "The PACS"
+        missed = f"{row['count']} message{pluralize(row['count'])}{' about this patient' if patient else ''}"
+        yield Notice(f"{system} keeps failing, and has not received {missed}.", "deliveries", is_error=False)
+
+
+def for_page(user: User, patient: Patient | None = None) -> list[Notice]:
+    """About the whole clinic, or about one patient."""
+    notices = [*_stalls(), *_failed_evaluations(patient)]
+    if settings.IS_DEMO or not (may(user, Permission.DECIDE) or may(user, Permission.ADMINISTER)):
+        return notices
+    notices += [*_surgeons_not_told(patient), *_systems_not_told(patient)]
+    if user.is_surgeon and not user.email and not patient:
+        notices.append(
+            Notice("Your account has no e-mail address, so you are told of no high alert.", "accounts", is_error=False)
+        )
+    return notices
