@@ -26,6 +26,14 @@ def make_private(folder: Path) -> None:
         (folder / name).mkdir(mode=0o700, exist_ok=True)
 
 
+def write_whole(path: Path, text: str) -> None:
+    """Other processes never see half of it, and a full disk matters only if it has changed."""
+    if not path.exists() or path.read_text() != text:
+        unfinished = path.with_suffix(f".{secrets.token_hex(4)}")
+        unfinished.write_text(text)
+        unfinished.replace(path)
+
+
 def secret_key(folder: Path) -> str:
     path = folder / "secret_key"
     with FileLock(folder / "secret_key.lock"):

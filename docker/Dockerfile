@@ -1,14 +1,13 @@
 FROM python:3.11-slim-bookworm
 
-# For a GPU worker, build with the index of a CUDA release of torch instead.
-ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
-RUN pip install --no-cache-dir --index-url "$TORCH_INDEX" torch torchvision
+# "s3" for a film store in S3, "train" for a worker with a GPU (5 GB more), or "s3,train".
+ARG EXTRAS=""
 
 COPY pyproject.toml README.md LICENSE /source/
 COPY cobbtrack /source/cobbtrack
 COPY measurements /source/measurements
 COPY templates /source/templates
-RUN pip install --no-cache-dir /source \
+RUN pip install --no-cache-dir "/source${EXTRAS:+[$EXTRAS]}" \
     && rm -r /source \
     && useradd --create-home --uid 10001 cobbtrack \
     && install --directory --owner cobbtrack --mode 700 /data

@@ -5,9 +5,12 @@ x-cobbtrack: &cobbtrack
   build:
     context: ..
     dockerfile: docker/Dockerfile
+    args: {EXTRAS: "${COBBTRACK_EXTRAS:-}"}
   init: true
   restart: unless-stopped
-  volumes: [data:/data]
+  volumes:
+    - data:/data
+    - ./site:/site:ro # for files that settings name: certificate authorities and weights
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}
@@ -17,7 +20,9 @@ x-cobbtrack: &cobbtrack
     CELERY_BROKER_URL: redis://:${REDIS_PASSWORD:?Choose one of letters and digits}@redis:6379/0
     EMAIL_URL: ${EMAIL_URL:-}
     COBBTRACK_EMAIL_FROM: ${COBBTRACK_EMAIL_FROM:-}
-    COBBTRACK_TIME_ZONE: ${COBBTRACK_TIME_ZONE:-}
+    # A container does not know its host's time zone, and "today" in UTC is wrong for hours of every day.
+    COBBTRACK_TIME_ZONE: ${COBBTRACK_TIME_ZONE:?Give the time zone of the clinic, such as Australia/Sydney}
+    COBBTRACK_CA_FILE: ${COBBTRACK_CA_FILE:-}
     COBBTRACK_IDLE_MINUTES: ${COBBTRACK_IDLE_MINUTES:-}
     COBBTRACK_REQUIRE_TOTP: ${COBBTRACK_REQUIRE_TOTP:-}
     COBBTRACK_WEIGHTS: ${COBBTRACK_WEIGHTS:-}
@@ -27,6 +32,15 @@ x-cobbtrack: &cobbtrack
     COBBTRACK_AE_TITLE: ${COBBTRACK_AE_TITLE:-}
     COBBTRACK_DICOM_SENDERS: ${COBBTRACK_DICOM_SENDERS:-}
     COBBTRACK_PACS: ${COBBTRACK_PACS:-}
+    COBBTRACK_OIDC_ISSUER: ${COBBTRACK_OIDC_ISSUER:-}
+    COBBTRACK_OIDC_CLIENT_ID: ${COBBTRACK_OIDC_CLIENT_ID:-}
+    COBBTRACK_OIDC_CLIENT_SECRET: ${COBBTRACK_OIDC_CLIENT_SECRET:-}
+    COBBTRACK_OIDC_NAME: ${COBBTRACK_OIDC_NAME:-}
+    COBBTRACK_OIDC_GROUPS_CLAIM: ${COBBTRACK_OIDC_GROUPS_CLAIM:-}
+    COBBTRACK_OIDC_SCOPES: ${COBBTRACK_OIDC_SCOPES:-}
+    COBBTRACK_OIDC_STAFF_GROUPS: ${COBBTRACK_OIDC_STAFF_GROUPS:-}
+    COBBTRACK_OIDC_SURGEON_GROUPS: ${COBBTRACK_OIDC_SURGEON_GROUPS:-}
+    COBBTRACK_OIDC_ADMINISTRATOR_GROUPS: ${COBBTRACK_OIDC_ADMINISTRATOR_GROUPS:-}
 
 x-patiently: &patiently {interval: 30s, timeout: 20s, start_period: 90s}
 
@@ -39,6 +53,7 @@ services:
       <<: *patiently
       test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]
 
+  # Compose restarts no unhealthy container, so these two commands restart their own work when it falls silent.
   worker:
     <<: *cobbtrack
     command: [cobbtrack, worker]

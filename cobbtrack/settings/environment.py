@@ -3,12 +3,14 @@
 import json
 import os
 import re
+import ssl
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
+import certifi
 import environ
 import tzlocal
 from django.core.exceptions import ImproperlyConfigured
@@ -17,6 +19,7 @@ from cobbtrack import datadir
 
 T = TypeVar("T")
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
 
 
 def setting(name: str, default: str, parse: Callable[[str], T], hint: str) -> T:
@@ -64,7 +67,23 @@ def _email(text: str) -> dict[str, Any]:
             "EMAIL_BACKEND": "django.core.mail.backends.filebased.EmailBackend",
             "EMAIL_FILE_PATH": str(DATA_DIR / "outbox"),
         }
-    return dict(environ.Env.email_url_config(matching(r"smtp(s|\+tls|\+ssl)?://.+")(text)))
+    # django-environ would take smtps for STARTTLS.
+    url = matching(r"smtp(\+tls|\+ssl)?://.+")(re.sub("^smtps:", "smtp+ssl:", text))
+    config = dict(environ.Env.email_url_config(url))
+    config["EMAIL_PORT"] = config["EMAIL_PORT"] or MAIL_PORTS[urlsplit(url).scheme]
+    return config
+
+
+def _trusted_authorities(path: str) -> Path | None:
+    """The hospital's own, beside the public ones. Every library that we connect with reads these two variables."""
+    if not path:
+        return None
+    own = Path(path).read_text()
+    ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(path)
+    bundle = DATA_DIR / "authorities.pem"
+    datadir.write_whole(bundle, f"{Path(certifi.where()).read_text()}\n{own}")
+    os.environ["SSL_CERT_FILE"] = os.environ["REQUESTS_CA_BUNDLE"] = str(bundle)
+    return Path(path)
 
 
 def _positive(text: str) -> int:
@@ -95,7 +114,8 @@ BROKER_URL = setting(
     matching(r"|(rediss?|redis\+socket)://.+"),
     "Use redis://:PASSWORD@HOST:6379/0, or leave it unset.",
 )
-EMAIL = setting("EMAIL_URL", "", _email, "Use smtp+tls://USER:PASSWORD@HOST:587.")
+EMAIL = setting("EMAIL_URL", "", _email, "Use smtp+tls://USER:PASSWORD@HOST:587, or smtps://USER:PASSWORD@HOST:465.")
+CA_FILE = setting("COBBTRACK_CA_FILE", "", _trusted_authorities, "Name a PEM file of certificate authorities.")
 EMAIL_FROM = setting("COBBTRACK_EMAIL_FROM", "cobbtrack@localhost", matching(r".+@.+"), "Give an e-mail address.")
 TIME_ZONE = setting(
     "COBBTRACK_TIME_ZONE",

@@ -1,8 +1,10 @@
 """Middleware that applies to every request."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from django.db import connection
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.utils.cache import add_never_cache_headers
 
@@ -13,6 +15,7 @@ from measurements.imaging.errors import MAX_FILE_BYTES
 
 Handler = Callable[[HttpRequest], HttpResponse]
 FORM_BYTES = 2**20
+REQUESTS_AT_ONCE = 12  # in each process, and so its connections to the database
 
 
 def never_stored(get_response: Handler) -> Handler:
@@ -24,6 +27,19 @@ def never_stored(get_response: Handler) -> Handler:
     return middleware
 
 
+def _body_bytes(request: HttpRequest) -> int:
+    return int(request.META.get("CONTENT_LENGTH") or 0)
+
+
+def _discard_the_rest(request: HttpRequest) -> None:
+    """Many clients send all before they read, and would see a broken connection in place of a refusal."""
+    if not connection.in_atomic_block:
+        connection.close()  # a stranger can make this take hours
+    with suppress(UnreadablePostError):
+        while request.read(FORM_BYTES):
+            pass
+
+
 def refuse_large_uploads(get_response: Handler) -> Handler:
     """Decides from the Content-Length, before any of the body is read."""
 
@@ -31,7 +47,7 @@ def refuse_large_uploads(get_response: Handler) -> Handler:
         if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
             # Django would read such a body as empty.
             return error_response(request, 411, "length_required", "Send a Content-Length header, not a chunked body.")
-        size_bytes = int(request.META.get("CONTENT_LENGTH") or 0)
+        size_bytes = _body_bytes(request)
         limit = MAX_ARCHIVE_BYTES if request.path.startswith("/intake/") else MAX_FILE_BYTES
         if size_bytes > limit + FORM_BYTES:
             return error_response(
@@ -41,10 +57,25 @@ def refuse_large_uploads(get_response: Handler) -> Handler:
             response = error_response(request, 507, "disk_full", DISK_FULL)
         else:
             response = get_response(request)
-        # Many clients send all before they read, and would see a broken connection in place of a refusal.
-        with suppress(UnreadablePostError):
-            while request.read(FORM_BYTES):
-                pass
+        if size_bytes:
+            _discard_the_rest(request)
         return response
+
+    return middleware
+
+
+def take_turns(get_response: Handler) -> Handler:
+    """Every connection has a thread, but only a few work at once. None has a turn while it waits for its client."""
+    turns = threading.Semaphore(REQUESTS_AT_ONCE)
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if _body_bytes(request) > FORM_BYTES:
+            return get_response(request)  # an upload is read only once its sender is known, at the sender's pace
+        try:
+            request.body  # noqa: B018
+        except UnreadablePostError:
+            return error_response(request, 400, "invalid", "The request was cut off. Send it again.")
+        with turns:
+            return get_response(request)
 
     return middleware
