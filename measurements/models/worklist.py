@@ -6,7 +6,7 @@ from measurements.care.plans import PlanNeed
 from measurements.models.patients import Patient
 
 
-class Figures(models.Model):
+class Columns(models.Model):
     """One curve's or parameter's numbers, as a list shows them."""
 
     name = models.CharField(max_length=100, default="")
@@ -24,7 +24,7 @@ class Figures(models.Model):
         abstract = True
 
 
-class WorkItem(Figures):
+class WorkItem(Columns):
     """One matter that a patient needs from people. Her row of the worklist shows the first, and names the rest."""
 
     class Kind(models.TextChoices):
@@ -60,7 +60,7 @@ class WorkItem(Figures):
         return self.get_kind_display()
 
 
-class Listing(Figures):
+class Listing(Columns):
     """A patient's columns in the lists. The figures are the major curve's, against the like film before."""
 
     class Care(models.TextChoices):

@@ -8,7 +8,7 @@ from django.template.defaulttags import querystring
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from measurements.models import Figures, Radiograph
+from measurements.models import Columns, Radiograph
 from measurements.progression.wording import day_text, interval_text
 from measurements.reports.summary import taken_text
 from measurements.spine.geometry import whole_degrees
@@ -62,7 +62,7 @@ def day(value: date | None) -> str:
 
 
 @register.filter
-def span(figures: Figures) -> str:
+def span(figures: Columns) -> str:
     return interval_text(figures.earlier_on, figures.value_on) if figures.earlier_on and figures.value_on else ""
 
 
@@ -95,7 +95,7 @@ def sort_heading(context: template.RequestContext, label: str, first_sort: str, 
 
 
 @register.filter
-def sparkline(figures: Figures | None) -> str:
+def sparkline(figures: Columns | None) -> str:
     """The line breaks at each operation."""
     if not figures or not figures.spark:
         return ""

@@ -1,4 +1,4 @@
-"""The numbers of a curve or a parameter, as the columns of `models.Figures`."""
+"""The numbers of a curve or a parameter, as the columns of `models.Columns`."""
 
 from typing import Any
 

@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest
-from measurements.models import Arrival, Figures, Patient, WorkItem
+from measurements.models import Arrival, Columns, Patient, WorkItem
 from measurements.web.clinic import lists
 from measurements.web.clinic.rows import lists_pulse, page_of_patients
 from measurements.web.clinic.surgeons import SurgeonFilter
@@ -52,7 +52,7 @@ class Row:
     rest: list[WorkItem]
 
     @property
-    def figures(self) -> Figures:
+    def figures(self) -> Columns:
         """An alert's own, or else the major curve's."""
         return self.first if self.first.value is not None else self.patient.listing
 
