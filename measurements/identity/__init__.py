@@ -1,0 +1,1 @@
+"""Whether two names, numbers and birth dates are one person's. Pure: no database."""
