@@ -2,31 +2,42 @@
 
 import uuid
 
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from measurements.models.films import Posture
-from measurements.models.patients import Patient, identity_text
+from measurements.identity.people import Identity
+from measurements.models.films import Posture, View
+from measurements.models.patients import Patient
 
 
 class Arrival(models.Model):
-    """A stored film that waits for staff to say whose it is and how it was taken."""
+    """A stored film that waits for staff to say whose it is and how it was taken.
+
+    Why it is held is decided each time that it is shown, so no other patient's name is stored here.
+    """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     arrived_at = models.DateTimeField(default=timezone.now)
     file_name = models.CharField(max_length=255)
     original = models.FileField()
     sha256 = models.CharField(max_length=64, db_index=True)
+    picture_key = models.CharField(max_length=64, blank=True, db_index=True)  # as a Radiograph's
+    dicom_uid = models.CharField(max_length=64, blank=True, db_index=True)
+    # Whose batch it is in. What a PACS sent is nobody's until somebody takes it over.
+    handler = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     patient = models.ForeignKey(Patient, models.CASCADE, null=True, related_name="arrivals")
+    also_added_for = models.ForeignKey(Patient, models.SET_NULL, null=True, related_name="+")
     held_because = models.TextField(blank=True)
     # From the header.
     mrn = models.CharField(max_length=64, blank=True)
     patient_name = models.CharField(max_length=200, blank=True)
     birth_date = models.DateField(null=True)
     sex = models.CharField(max_length=1, blank=True)
-    # From the header or the upload form, to be confirmed.
+    # From the header, or as a person has chosen so far.
     acquired_on = models.DateField(null=True)
     is_lateral = models.BooleanField(default=False)
+    view = models.CharField(max_length=7, choices=View, default=View.FRONTAL)
     posture = models.CharField(max_length=10, choices=Posture, blank=True)
     in_brace = models.BooleanField(null=True)
     thumbnail = models.FileField(blank=True)
@@ -34,9 +45,10 @@ class Arrival(models.Model):
     damage = models.TextField(blank=True)
 
     @property
-    def identity(self) -> str:
-        return identity_text(self.patient_name, self.mrn, self.birth_date)
+    def identity(self) -> Identity:
+        return Identity(self.mrn, self.patient_name, self.birth_date, self.sex)
 
     @property
-    def proposes_a_patient(self) -> bool:
-        return bool(self.mrn and self.patient_name and self.birth_date)
+    def patient_ids(self) -> list[uuid.UUID]:
+        """For the audit trail."""
+        return [self.patient_id] if self.patient_id else []

@@ -68,6 +68,12 @@ class Radiograph(Record):
     sha256 = models.CharField(max_length=64, blank=True, db_index=True)
     file_format = models.CharField(max_length=10, blank=True)
     dicom_uid = models.CharField(max_length=64, blank=True, db_index=True)
+    # The hash of the first file that held this picture: an archive may send it again in another compression.
+    picture_key = models.CharField(max_length=64, blank=True, db_index=True)
+    # Whom the header names. A person may have filed it under someone else.
+    header_mrn = models.CharField(max_length=64, blank=True)
+    header_name = models.CharField(max_length=200, blank=True)
+    header_birth_date = models.DateField(null=True)
     view = models.CharField(max_length=7, choices=View, default=View.FRONTAL)
     posture = models.CharField(max_length=10, choices=Posture, blank=True)  # blank: nobody has said
     in_brace = models.BooleanField(null=True)

@@ -1,6 +1,3 @@
-import re
-import unicodedata
-from datetime import date
 from typing import ClassVar, Self
 
 from dateutil.relativedelta import relativedelta
@@ -10,13 +7,11 @@ from django.db.models.functions import Coalesce, Upper
 from django.urls import reverse
 from django.utils import timezone
 
+from measurements.identity.people import Identity
+from measurements.identity.text import exact_number_term, number_key, search_text, words
 from measurements.models.base import Record
-from measurements.progression.wording import day_text
 
-
-def search_words(text: str) -> list[str]:
-    """Without case, accents or apostrophes, so that "obrien" finds O'Brien on every database."""
-    return re.findall(r"\w+", re.sub(r"['’\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())))
+search_words = words
 
 
 class PatientQuerySet(models.QuerySet["Patient"]):
@@ -30,7 +25,21 @@ class PatientQuerySet(models.QuerySet["Patient"]):
         )
 
     def matching(self, text: str) -> Self:
-        return self.filter(*(models.Q(search_text__contains=word) for word in search_words(text)))
+        """By parts of the name or of a number, in any order and however the number is spelt."""
+        every_word = models.Q(*(models.Q(search_text__contains=word) for word in words(text)))
+        if not number_key(text):
+            return self.filter(every_word)
+        return self.filter(every_word | models.Q(search_text__contains=exact_number_term(text)))
+
+    def search(self, text: str) -> "PatientQuerySet":
+        """The unmerged patients whom the text finds: whose number it is first, then by name."""
+        respelt = Patient.objects.filter(search_text__contains=exact_number_term(text))
+        closeness = models.Case(
+            models.When(pk__in=Patient.objects.numbered(text).survivors(), then=0),
+            models.When(pk__in=respelt.survivors(), then=1),
+            default=2,
+        )
+        return self.matching(text).survivors().order_by(closeness, "search_text")
 
     def numbered(self, mrn: str) -> Self:
         return self.alias(number=Upper("mrn")).filter(number=Upper(models.Value(mrn.strip())))
@@ -41,6 +50,7 @@ class Patient(Record):
         FEMALE = "F"
         MALE = "M"
         OTHER = "O"
+        UNKNOWN = "U"
 
     class Diagnosis(models.TextChoices):
         IDIOPATHIC = "idiopathic"
@@ -52,8 +62,8 @@ class Patient(Record):
 
     mrn = models.CharField("record number", max_length=64)
     name = models.CharField(max_length=200)
-    birth_date = models.DateField()
-    sex = models.CharField(max_length=1, choices=Sex)
+    birth_date = models.DateField(db_index=True)
+    sex = models.CharField(max_length=1, choices=Sex, default=Sex.UNKNOWN)
     surgeon = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, limit_choices_to={"is_surgeon": True},
         help_text="Told of high alerts. With none chosen, every surgeon is.",
@@ -79,8 +89,8 @@ class Patient(Record):
         return reverse("patient", args=[self.pk])
 
     @property
-    def identity(self) -> str:
-        return identity_text(self.name, self.mrn, self.birth_date)
+    def identity(self) -> Identity:
+        return Identity(self.mrn, self.name, self.birth_date, self.sex)
 
     @property
     def age_years(self) -> int:
@@ -91,9 +101,33 @@ class Patient(Record):
         return self.merged_into or self
 
     def index_for_search(self) -> None:
-        self.search_text = " ".join(search_words(f"{self.name} {self.mrn}"))
+        outside = [] if self._state.adding else [outside.number for outside in self.outside_numbers.all()]
+        self.search_text = search_text(self.name, [self.mrn, *outside])
 
 
-def identity_text(name: str, mrn: str, birth_date: date | None) -> str:
-    born = f"born {day_text(birth_date)}" if birth_date else "no birth date"
-    return f"{name or 'no name'} ({mrn or 'no record number'}, {born})"
+class OutsideNumber(models.Model):
+    """Another hospital's number for a patient, or another spelling of ours. A person has confirmed it."""
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="outside_numbers")
+    number = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["id"]
+        indexes = [models.Index(Upper("number"), name="outside_number")]
+
+
+class FormerIdentity(models.Model):
+    """A number or name that was corrected. It matches no film; an erasure looks for it."""
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="former_identities")
+    mrn = models.CharField(max_length=64)
+    name = models.CharField(max_length=200)
+    birth_date = models.DateField()
+
+
+class PossibleDuplicate(models.Model):
+    """A patient who was created, with no person there to ask, although `other` is likely the same. Staff decide."""
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="possible_duplicates")
+    other = models.ForeignKey(Patient, models.CASCADE, related_name="+")
+    noticed_on = models.DateField(default=timezone.localdate)

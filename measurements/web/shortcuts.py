@@ -35,6 +35,11 @@ def posted(request: SignedInRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
+def _audit_names(request: SignedInRequest, refusal: Refusal) -> None:
+    if refusal.patient_ids:
+        audit.viewed(request.user, "a name in a refusal", *refusal.patient_ids)
+
+
 def show_refusal(form: BaseForm, refusal: Refusal) -> None:
     form.add_error(refusal.field if refusal.field in form.fields else None, str(refusal))
 
@@ -53,11 +58,13 @@ def form_page(
         try:
             result = save(**form.cleaned_data)
         except Refusal as refusal:
+            _audit_names(request, refusal)
             show_refusal(form, refusal)
         else:
             return result if isinstance(result, HttpResponse) else redirect(context["back"])
     if patient:
-        audit.viewed(request.user, str(request.resolver_match and request.resolver_match.view_name), patient.pk)
+        page_name = str(request.resolver_match and request.resolver_match.view_name).replace("_", " ")
+        audit.viewed(request.user, f"the form “{page_name}”", patient.pk)
     return render(request, template, {"form": form, **context})
 
 
@@ -66,5 +73,6 @@ def attempt(request: SignedInRequest, action: Callable[[], Any], then: Any) -> H
     try:
         action()
     except Refusal as refusal:
+        _audit_names(request, refusal)
         messages.error(request, str(refusal))
     return redirect(then)

@@ -1,87 +1,126 @@
 """Putting a filed film right. Trends and alerts follow each change."""
 
+from contextlib import ExitStack
 from datetime import date
 from typing import Any
 
 from django.utils import timezone
 
+from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
 from measurements.models import Patient, Radiograph, TrackedCurve
+from measurements.models.films import View
 from measurements.services.films import measuring
-from measurements.services.films.changing import changing
+from measurements.services.films.changing import changing, refresh
 from measurements.services.films.versions import touch
 from measurements.services.intake import filing, registry
-from measurements.services.writing import Conflict, Refusal, check_day
+from measurements.services.writing import Conflict, Refusal, check_day, writing
 
 
-def _refile(film: Radiograph, patient: Patient, acquired_on: date) -> None:
-    """Move the study with its only film; otherwise the film leaves it."""
-    study = film.study
+def side_views(film: Radiograph) -> list[Radiograph]:
+    """The lateral and oblique films that go where this one goes: its study's, if it speaks for the study."""
+    frontal = [other for other in film.study.radiographs.filter(view=View.FRONTAL) if not other.is_voided]
+    leads = film.view == View.FRONTAL and (not frontal or film == film.study.principal)
+    return list(film.study.radiographs.exclude(view=View.FRONTAL)) if leads else []
+
+
+def _refile(films: list[Radiograph], patient: Patient, acquired_on: date, actor: Actor) -> None:
+    """The study moves with its films, unless some of them stay."""
+    study = films[0].study
     check_day(acquired_on, patient.birth_date, "acquired_on")
-    if study.radiographs.count() == 1:
+    if study.radiographs.count() == len(films):
         study.amend(patient=patient, acquired_on=acquired_on)
     else:
         study.amend()
-        film.amend(study=filing.study_for(patient, acquired_on, study.dicom_uid, with_the_days_others=False))
+        study = filing.study_for(patient, acquired_on, study.dicom_uid, joins_the_days_films=False)
+    for film in films:
+        touch(film, "amended", study=study, is_amended=True)
+    registry.end_discharge(patient, acquired_on, actor)
 
 
 def _refuse_a_second_copy(film: Radiograph, patient: Patient) -> None:
-    others = Radiograph.objects.filter(study__patient=patient, sha256=film.sha256, voided_at=None).exclude(pk=film.pk)
-    if film.sha256 and others.exists():
-        raise Conflict(f"{patient.name} has this film already.")
+    theirs = Radiograph.objects.filter(study__patient=patient, voided_at=None).exclude(pk=film.pk)
+    if film.picture_key and theirs.filter(picture_key=film.picture_key).exists():
+        raise Conflict(f"{patient.name} has this film already. If this copy is a mistake, void it.", names=[patient])
 
 
-def amend(
-    film: Radiograph,
-    actor: Actor,
-    *,
-    acquired_on: date,
-    posture: str,
-    in_brace: bool | None,
-    facing: str,
-    is_lateral: bool,
-) -> None:
-    with changing(film, actor, "had its date, posture, brace, side or view set"):
-        matters = (
-            film.counted_posture,
-            bool(film.in_brace),
-            film.facing or facing,
-            film.study.acquired_on,
-            film.is_lateral,
-        )
-        is_amended = matters != (posture or "standing", bool(in_brace), facing, acquired_on, is_lateral)
-        values: dict[str, Any] = {
-            "posture": posture,
-            "in_brace": in_brace,
-            "view": "lateral" if is_lateral else "frontal",
-        }
-        if film.original:
-            values |= {"facing": facing, "is_facing_by_person": bool(facing)}
-        if film.original and is_lateral != film.is_lateral:
+def _redate(film: Radiograph, acquired_on: date, is_alone: bool, actor: Actor) -> None:
+    films = [film] if is_alone else [film, *side_views(film)]
+    changes = [audit.Change("date taken", film.study.acquired_on, acquired_on)]
+    with ExitStack() as stack:
+        for each in films:
+            stack.enter_context(changing(each, actor, "was given another date", changes=changes))
+        _refile(films, film.patient, acquired_on, actor)
+
+
+def _counted_as(film: Radiograph) -> tuple[str, bool, str]:
+    return film.counted_posture, bool(film.in_brace), film.view
+
+
+def _restate(film: Radiograph, stated: dict[str, Any], actor: Actor) -> None:
+    changes = audit.differences(film, **stated)
+    if not changes:
+        return
+    with changing(film, actor, "had its posture, brace, side or view set", changes=changes):
+        counted_as, facing, view = _counted_as(film), film.facing, film.view
+        film.amend(**stated)
+        if film.facing != facing:
+            film.amend(is_facing_by_person=bool(film.facing))
+        if film.view != view:
             measuring.queue(film)
-        if acquired_on != film.study.acquired_on:
-            _refile(film, film.patient, acquired_on)
-        touch(film, "amended", **values, is_amended=film.is_amended or is_amended)
+        # To confirm what was assumed, or a side that was unknown, puts nothing right.
+        is_put_right = _counted_as(film) != counted_as or facing not in ("", film.facing)
+        touch(film, "amended", is_amended=film.is_amended or is_put_right)
 
 
-def move(film: Radiograph, patient: Patient, actor: Actor) -> None:
-    with changing(film, actor, "was moved to another patient"):
-        patient = registry.still_unmerged(patient)
-        if patient == film.patient:
-            raise Refusal("The film is this patient's already.", "mrn")
-        _refuse_a_second_copy(film, patient)
-        _refile(film, patient, film.study.acquired_on)
-        TrackedCurve.objects.filter(same_as__radiograph=film).update(same_as=None)
-        film.tracked_curves.update(tracking_id=None, same_as=None, is_new=False)
-        touch(film, "amended", is_reference=False, is_amended=True)
+@writing()
+def amend(
+    film: Radiograph, actor: Actor, *, acquired_on: date | None = None, is_alone: bool = False, **stated: Any
+) -> None:
+    """Set any of date, `posture`, `in_brace`, `facing` and `view`. Side views take the date too, unless `is_alone`."""
+    refresh(film)
+    if "is_lateral" in stated:
+        stated["view"] = "lateral" if stated.pop("is_lateral") else "frontal"
+    if not film.original:  # imported values are frontal, and stored as seen from the front
+        stated = {name: value for name, value in stated.items() if name not in ("facing", "view")}
+    _restate(film, stated, actor)
+    if acquired_on and acquired_on != film.study.acquired_on:
+        _redate(film, acquired_on, is_alone, actor)
 
 
+@writing()
+def move(film: Radiograph, patient: Patient, actor: Actor, is_alone: bool = False) -> None:
+    """With its side views, unless `is_alone`."""
+    refresh(film)
+    patient = registry.still_unmerged(patient)
+    if patient == film.patient:
+        return
+    films = [film] if is_alone else [film, *side_views(film)]
+    with ExitStack() as stack:
+        for each in films:
+            stack.enter_context(changing(each, actor, "was moved to another patient"))
+            _refuse_a_second_copy(each, patient)
+            TrackedCurve.objects.filter(same_as__radiograph=each).update(same_as=None)
+            each.tracked_curves.update(tracking_id=None, same_as=None, is_new=False)
+            each.amend(is_reference=False)
+        _refile(films, patient, film.study.acquired_on, actor)
+
+
+@writing()
 def void(film: Radiograph, reason: str, actor: Actor) -> None:
-    with changing(film, actor, "was voided", f": {reason.rstrip('.')}"):
+    refresh(film)
+    if film.is_voided:
+        return
+    changes = [audit.Change("reason", None, reason)]
+    with changing(film, actor, "was voided", f": {reason.rstrip('.')}", changes=changes):
         touch(film, "voided", voided_at=timezone.now(), void_reason=reason)
 
 
+@writing()
 def restore(film: Radiograph, actor: Actor) -> None:
+    refresh(film)
+    if not film.is_voided:
+        return
     with changing(film, actor, "was restored"):
         _refuse_a_second_copy(film, film.patient)
         touch(film, "amended", voided_at=None, void_reason="", is_amended=True)

@@ -1,6 +1,6 @@
 """What every change to a filed film ends in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from cobbtrack.accounts import audit
@@ -12,17 +12,27 @@ from measurements.services.outbound import events
 from measurements.services.writing import writing
 
 
+def refresh(film: Radiograph) -> None:
+    """The film and its study as they are now. Call inside `writing()`."""
+    film.refresh_from_db()
+    film.study = Study.objects.get(pk=film.study_id)
+
+
 @contextmanager
-def changing(film: Radiograph, actor: Actor, deed: str, detail: str = "") -> Iterator[None]:
-    """`deed` goes into the audit trail; with `detail`, it also tells why an alert was withdrawn."""
+def changing(
+    film: Radiograph, actor: Actor, deed: str, detail: str = "", changes: Sequence[audit.Change] = ()
+) -> Iterator[None]:
+    """`deed` completes "The film …". With `detail`, it also tells why an alert was withdrawn.
+
+    `changes` are read once the block has ended, so it may add to a list.
+    """
     with writing():
-        film.refresh_from_db()
-        film.study = Study.objects.get(pk=film.study_id)
+        refresh(film)
         before, day, reported = film.study.patient_id, film.study.acquired_on, film.reported_facts
         yield
         if film.curves and film.current and film.current.reviewed_at and film.reported_facts != reported:
             events.report_to_pacs(film.current)
         concerned = {before, film.study.patient_id}
-        audit.changed(actor, f"radiograph {film.pk} {deed}", *concerned)
+        audit.changed(actor, f"changed film {film.pk}: it {deed}", *concerned, changes=changes)
         for patient_id in concerned:
             reevaluate(patient_id, f"The film of {day_text(day)} {deed}{detail}.")

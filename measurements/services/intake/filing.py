@@ -1,139 +1,99 @@
-"""Storing an original, and filing it under a patient."""
+"""Acting on the ruling: a film is filed, counted once, left for staff or refused."""
 
-import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from typing import IO
+from functools import partial
+from typing import Literal
 
-from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db.models import Q, QuerySet
+from django.db import transaction
+from django.db.models import Q
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
-from measurements.imaging.film import read_header
-from measurements.imaging.header import Header
+from cobbtrack.accounts.models import User
 from measurements.models import Arrival, Patient, Radiograph, Study
-from measurements.progression.wording import day_text
 from measurements.services.films import measuring
-from measurements.services.intake import registry
-from measurements.services.records.stored_files import new_name
-from measurements.services.writing import Conflict, Refusal, check_day, writing
-
-
-class FiledElsewhere(Conflict):
-    code = "filed_elsewhere"
-
-
-@dataclass(frozen=True)
-class Original:
-    name: str  # in storage
-    sha256: str
-    header: Header
+from measurements.services.intake import originals, registry
+from measurements.services.intake.deciding import Ruling, Verdict, decide
+from measurements.services.intake.incoming import Circumstances, Incoming
+from measurements.services.intake.originals import Original, storing  # noqa: F401
+from measurements.services.writing import Conflict, writing
 
 
 @dataclass(frozen=True)
-class Circumstances:
-    """How a film was taken, as far as anyone has said."""
+class Outcome:
+    """What became of one file. The message may name patients: show it, and do not store it."""
 
-    acquired_on: date | None = None
-    posture: str = ""
-    in_brace: bool | None = None
-    is_lateral: bool | None = None
-
-
-def delete_if_unused(name: str, sha256: str) -> None:
-    if not any(model.objects.filter(sha256=sha256, original=name).exists() for model in (Radiograph, Arrival)):
-        default_storage.delete(name)
+    kind: Literal["filed", "duplicate", "waiting", "held", "skipped", "refused"]
+    message: str = ""
+    film: Radiograph | None = None  # if it is filed, now or before
 
 
-@contextmanager
-def storing(file: IO[bytes]) -> Iterator[Original]:
-    """Store the bytes before any row refers to them. They are removed again if none comes to."""
-    header, content = read_header(file), File(file)
-    digest = hashlib.sha256()
-    for chunk in content.chunks():
-        digest.update(chunk)
-    original = Original(default_storage.save(new_name("originals"), content), digest.hexdigest(), header)
-    try:
-        yield original
-    finally:
-        delete_if_unused(original.name, original.sha256)
-
-
-def copies_of(original: Original, voided: bool = False) -> QuerySet[Radiograph]:
-    """The same bytes, or the same DICOM image of the same day in another compression."""
-    same = Q(sha256=original.sha256)
-    if original.header.image_uid and original.header.acquired_on:
-        same |= Q(dicom_uid=original.header.image_uid, study__acquired_on=original.header.acquired_on)
-    return Radiograph.objects.filter(same, voided_at__isnull=not voided).select_related("study__patient")
-
-
-def refuse_a_voided_copy(original: Original, patient: Patient) -> None:
-    """So that a program that sends a film again does not undo a person's decision."""
-    live, voided = (copies_of(original, voided).filter(study__patient=patient) for voided in (False, True))
-    if voided.exists() and not live.exists():
-        raise Conflict("This film was filed for this patient before, and voided. Staff can restore it.", "file")
-
-
-def study_for(patient: Patient, acquired_on: date, dicom_uid: str, with_the_days_others: bool) -> Study:
+def study_for(patient: Patient, acquired_on: date, dicom_uid: str, joins_the_days_films: bool) -> Study:
     known = patient.studies.filter(acquired_on=acquired_on, dicom_uid=dicom_uid).exclude(radiographs__original="")
-    study = known.first() if dicom_uid or with_the_days_others else None
+    study = known.first() if dicom_uid or joins_the_days_films else None
     return study or Study.objects.create(patient=patient, acquired_on=acquired_on, dicom_uid=dicom_uid)
 
 
-@writing()
-def file_film(
-    original: Original,
-    patient: Patient,
-    circumstances: Circumstances,
-    actor: Actor,
-    *,
-    is_identity_checked: bool = False,
-    with_the_days_others: bool = False,
-) -> tuple[Radiograph, bool]:
-    """The film, and whether it is new. `is_identity_checked` is a person's word that it is this patient's."""
-    patient, header = registry.still_unmerged(patient), original.header
-    copies = list(copies_of(original))
-    if own := next((copy for copy in copies if copy.patient == patient), None):
-        if circumstances.acquired_on not in (None, own.study.acquired_on):
-            raise Conflict(
-                f"This film is filed already, under {day_text(own.study.acquired_on)}. If that is wrong, fix its date.",
-                "acquired_on",
-            )
-        return own, False
-    if not is_identity_checked:
-        registry.check_identity(header, patient)
-        if copies:
-            raise FiledElsewhere(
-                f"The same film is filed under {copies[0].patient.identity}, "
-                f"but the chosen patient is {patient.identity}.",
-                "file",
-            )
-    acquired_on = circumstances.acquired_on or header.acquired_on
-    if acquired_on is None:
-        raise Refusal("The file does not say when the film was taken. Give the date.", "acquired_on")
-    check_day(acquired_on, patient.birth_date, "acquired_on")
+def _stop_waiting(film: Radiograph) -> None:
+    """A copy that waits for another patient stays, and is now held."""
+    copies = Arrival.objects.filter(Q(patient=film.patient) | Q(patient=None), picture_key=film.picture_key)
+    for arrival in copies:
+        transaction.on_commit(partial(originals.delete_files_of, arrival))
+    copies.delete()
 
-    is_lateral = header.is_lateral if circumstances.is_lateral is None else circumstances.is_lateral
+
+def _file(original: Original, incoming: Incoming, patient: Patient, actor: Actor) -> Radiograph:
+    header, taken = original.header, incoming.circumstances
+    assert taken.acquired_on
+    # A program reads its film's result from the study that it is given, so there each picture starts its own.
+    joins_the_days_films = isinstance(actor, User)
     film = Radiograph.objects.create(
-        study=study_for(patient, acquired_on, header.study_uid, with_the_days_others),
+        study=study_for(patient, taken.acquired_on, header.study_uid, joins_the_days_films),
         original=original.name,
         sha256=original.sha256,
+        picture_key=original.picture_key,
         file_format=header.format,
         dicom_uid=header.image_uid,
-        view="lateral" if is_lateral else "frontal",
-        posture=circumstances.posture,
-        in_brace=circumstances.in_brace,
-        header_hint="in brace"
-        if header.brace_hint and header.posture_hint in ("", "standing")
-        else header.posture_hint,
+        header_mrn=header.mrn,
+        header_name=header.patient_name,
+        header_birth_date=header.birth_date,
+        view=taken.view,
+        posture=taken.posture,
+        in_brace=taken.in_brace,
     )
     film.study.amend()
-    audit.changed(
-        actor, f"filed radiograph {film.pk}{', overruling its identity check' * is_identity_checked}", patient.pk
-    )
-    measuring.queue(film)  # a lateral view too: it needs a picture for the browser
-    return film, True
+    overruling = ", overruling its identity check" if incoming.is_checked else ""
+    audit.changed(actor, f"filed film {film.pk}{overruling}", patient.pk)
+    _stop_waiting(film)
+    registry.end_discharge(patient, taken.acquired_on, actor)
+    measuring.queue(film)  # of any view: each needs a picture for the browser
+    return film
+
+
+def _count_once(incoming: Incoming, ruling: Ruling) -> Outcome:
+    assert ruling.copy
+    if incoming.stated.acquired_on not in (None, ruling.copy.study.acquired_on):
+        raise Conflict(f"{ruling.message} If that is wrong, fix its date.", "acquired_on")
+    return Outcome("duplicate", f"{ruling.message} It counts once.", ruling.copy)
+
+
+@writing()
+def file_or_refuse(original: Original, incoming: Incoming, actor: Actor) -> Outcome:
+    """Gives "filed" or "duplicate", or raises a Refusal."""
+    ruling = decide(incoming)
+    if ruling.verdict == Verdict.DUPLICATE:
+        return _count_once(incoming, ruling)
+    if ruling.verdict != Verdict.FILE or ruling.patient is None:
+        raise ruling.refusal()
+    return Outcome("filed", film=_file(original, incoming, ruling.patient, actor))
+
+
+def refuse_a_voided_copy(original: Original, patient: Patient) -> None:
+    pass
+
+
+def file_film(original: Original, patient: Patient, given: Circumstances, actor: Actor) -> tuple[Radiograph, bool]:
+    outcome = file_or_refuse(original, Incoming.of(original, patient, given), actor)
+    assert outcome.film
+    return outcome.film, outcome.kind == "filed"

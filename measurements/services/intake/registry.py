@@ -1,5 +1,6 @@
-"""Patients, and telling whose a film is."""
+"""Creating patients, and changing their details."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -8,45 +9,22 @@ from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
-from measurements.imaging.header import Header
-from measurements.models import Arrival, Patient
-from measurements.models.patients import identity_text, search_words
+from measurements.identity.people import EARLIEST_BIRTH, Difference, Identity, is_likely_same
+from measurements.models import FormerIdentity, OutsideNumber, Patient, PossibleDuplicate
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
+from measurements.services.intake import matching
 from measurements.services.writing import Conflict, Refusal, writing
 
-EARLIEST_BIRTH = date(1900, 1, 1)
-NAMELESS = {"anonymous", "anonymized", "anonymised", "anon", "unknown", "patient"}
-
-
-class OtherPatient(Conflict):
-    code = "other_patient"
+DETAILS_CHANGED = "The patient's details were changed."
 
 
 def find(mrn: str, birth_date: date | None) -> Patient | None:
-    """By record number and birth date together: outside discs reuse numbers."""
-    patient = Patient.objects.numbered(mrn).filter(birth_date=birth_date).first() if mrn and birth_date else None
-    return patient and patient.surviving
+    return matching.known(Identity(mrn, "", birth_date))
 
 
-def _agrees(header: Header | Arrival, patient: Patient) -> bool:
-    if header.mrn and header.mrn.upper() != patient.mrn.upper():
-        return False
-    if header.birth_date and header.birth_date != patient.birth_date:
-        return False
-    named, known = set(search_words(header.patient_name)) - NAMELESS, set(search_words(patient.name))
-    # Siblings share a surname and twins a birth date, so one word in common is not enough.
-    return bool(header.mrn and header.birth_date) or named <= known or known <= named
-
-
-def could_be(header: Header | Arrival, patient: Patient) -> bool:
-    return any(_agrees(header, record) for record in (patient, *patient.duplicates.all()))
-
-
-def check_identity(header: Header, patient: Patient) -> None:
-    if not could_be(header, patient):
-        named = identity_text(header.patient_name, header.mrn, header.birth_date)
-        raise OtherPatient(f"The film's header names {named}, but the chosen patient is {patient.identity}.", "file")
+def could_be(arrival: Any, patient: Patient) -> bool:
+    return not matching.differences_from(arrival.identity, patient)
 
 
 def still_unmerged(patient: Patient) -> Patient:
@@ -58,29 +36,107 @@ def _check(patient: Patient) -> None:
     if not EARLIEST_BIRTH <= patient.birth_date <= timezone.localdate():
         raise Refusal("The birth date must lie between 1900 and today.", "birth_date")
     if other := Patient.objects.numbered(patient.mrn).exclude(pk=patient.pk).first():
-        raise Conflict(f"That record number belongs to {other.surviving.identity}.", "mrn")
+        raise Conflict(f"That record number belongs to {other.surviving.identity}.", "mrn", names=[other.surviving])
+
+
+def _outside_numbers(patient: Patient) -> list[str]:
+    return [outside.number for outside in patient.outside_numbers.all()]
+
+
+def _set_outside_numbers(patient: Patient, numbers: Sequence[str]) -> list[audit.Change]:
+    before = _outside_numbers(patient)
+    after = list({number.upper(): number for number in numbers if number.upper() != patient.mrn.upper()}.values())
+    if after == before:
+        return []
+    patient.outside_numbers.all().delete()
+    OutsideNumber.objects.bulk_create(OutsideNumber(patient=patient, number=number) for number in after)
     patient.index_for_search()
+    patient.amend(search_text=patient.search_text)
+    return [audit.Change("outside numbers", ", ".join(before), ", ".join(after))]
+
+
+def _ask_about(patient: Patient, others: list[Patient]) -> None:
+    PossibleDuplicate.objects.bulk_create(PossibleDuplicate(patient=patient, other=other) for other in others)
 
 
 @writing()
-def register(actor: Actor, **details: Any) -> Patient:
-    patient = Patient(**details, evaluated_on=timezone.localdate())
+def register(
+    actor: Actor, *, outside_numbers: Sequence[str] = (), is_new_person: bool = False, **details: Any
+) -> Patient:
+    """Staff are asked about a likely duplicate, unless a person has seen it and said that this `is_new_person`."""
+    details["sex"] = details.get("sex") or Patient.Sex.UNKNOWN
+    patient = Patient(**details)
     _check(patient)
+    others = [] if is_new_person else matching.likely(patient.identity)
+    patient.index_for_search()
     patient.save()
-    audit.changed(actor, "created the patient", patient.pk)
+    changes = audit.differences(Patient(sex=""), **details) + _set_outside_numbers(patient, outside_numbers)
+    audit.changed(actor, "created the patient", patient.pk, changes=changes)
+    _ask_about(patient, others)
+    reevaluate(patient.pk, DETAILS_CHANGED)
     return patient
 
 
+def _note_a_new_identity(patient: Patient, former: Identity) -> None:
+    """Putting a name or a birth date right can show that the patient has a second record."""
+    assert former.birth_date
+    FormerIdentity.objects.create(patient=patient, mrn=former.mrn, name=former.name, birth_date=former.birth_date)
+    others = matching.likely(patient.identity, besides=patient)
+    _ask_about(patient, [other for other in others if not is_likely_same(former, other.identity)])
+
+
 @writing()
-def amend(patient: Patient, actor: Actor, **details: Any) -> None:
+def amend(patient: Patient, actor: Actor, *, outside_numbers: Sequence[str] | None = None, **details: Any) -> None:
     patient.refresh_from_db()
-    changed = {name: value for name, value in details.items() if getattr(patient, name) != value}
-    for name, value in changed.items():
+    former, changes = patient.identity, audit.differences(patient, **details)
+    for name, value in details.items():
         setattr(patient, name, value)
     _check(patient)
     first_film_on = patient.studies.aggregate(first=Min("acquired_on"))["first"]
     if first_film_on and first_film_on < patient.birth_date:
         raise Refusal(f"The patient has a film from {day_text(first_film_on)}, before that birth date.", "birth_date")
-    patient.amend(**changed, search_text=patient.search_text)
-    audit.changed(actor, f"changed the patient's {', '.join(changed) or 'nothing'}", patient.pk)
-    reevaluate(patient.pk, "The patient's details were changed.")
+    if outside_numbers is not None:
+        changes += _set_outside_numbers(patient, outside_numbers)
+    if not changes:
+        return
+    patient.index_for_search()
+    patient.amend(**details, search_text=patient.search_text)
+    if (former.mrn, former.name, former.birth_date) != (patient.mrn, patient.name, patient.birth_date):
+        _note_a_new_identity(patient, former)
+    audit.changed(actor, "changed the patient's details", patient.pk, changes=changes)
+    reevaluate(patient.pk, DETAILS_CHANGED)
+
+
+def is_outside_number(named: Identity, patient: Patient) -> bool:
+    """Whether this is the patient in all but the number. If more differs, the number could never match again."""
+    differences = matching.differences_from(named, patient)
+    is_listed = named.mrn.upper() in (number.upper() for number in matching.numbers_of(patient))
+    is_real = bool(named.without_dummies().mrn) and not named.is_anonymised
+    return is_real and not is_listed and set(differences) <= {Difference.NUMBER} and is_likely_same(named, patient.identity)
+
+
+@writing()
+def keep_outside_number(patient: Patient, named: Identity, actor: Actor) -> None:
+    """A person has said that `named` is this patient, so the next film under that number needs no check."""
+    patient = still_unmerged(patient)
+    if is_outside_number(named, patient):
+        changes = _set_outside_numbers(patient, [*_outside_numbers(patient), named.mrn])
+        audit.changed(actor, "gave the patient an outside number", patient.pk, changes=changes)
+
+
+@writing()
+def dismiss_duplicate(question: PossibleDuplicate, actor: Actor) -> None:
+    """A person says that the two records are two people's."""
+    if PossibleDuplicate.objects.filter(pk=question.pk).delete()[0]:
+        ids = question.patient_id, question.other_id
+        audit.changed(actor, f"confirmed that patient {ids[0]} and patient {ids[1]} are two people", *ids)
+        reevaluate(question.patient.surviving.pk, DETAILS_CHANGED)
+
+
+def end_discharge(patient: Patient, film_on: date, actor: Actor) -> None:
+    """A film from after the discharge shows that the patient is back. Call inside `writing()`."""
+    if patient.discharged_on and film_on > patient.discharged_on:
+        changes = audit.differences(patient, discharged_on=None)
+        patient.amend(discharged_on=None)
+        audit.changed(actor, "ended the discharge with a new film", patient.pk, changes=changes)
+        reevaluate(patient.pk, "A new film ended the discharge.")

@@ -1,13 +1,19 @@
-// Dropping files: each is sent by itself, and its outcome listed.
+// Add films: sending what is dropped, one file at a time, and listing what became of each.
 
+import { refresh } from "./batch.js";
 import { html } from "./elements.js";
-import { ask, csrf, freshPage } from "./requests.js";
+import { ask, csrf } from "./requests.js";
 
 const WORDS = { waiting: "Received", held: "Held", duplicate: "Duplicate", skipped: "Skipped", refused: "Not received" };
-const [zone, sending, outcomes, waiting, arrivals] = ["drop", "sending", "outcomes", "waiting", "arrivals"].map((id) => document.getElementById(id));
+const CUT_OFF = "The upload was cut off: the file may be too large, or the server out of reach or of space. Try again.";
+const [zone, sending, outcomes] = ["drop", "sending", "outcomes"].map((id) => document.getElementById(id));
 
 async function* filesIn(entry) {
-  if (entry.isFile) return yield await new Promise((resolve, reject) => entry.file(resolve, reject));
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    yield { file, path: entry.fullPath.slice(1) };
+    return;
+  }
   const reader = entry.createReader();
   // A folder gives its entries a hundred at a time.
   for (let batch; (batch = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
@@ -15,7 +21,7 @@ async function* filesIn(entry) {
   }
 }
 
-function send(file, onProgress) {
+function send({ file, path }, onProgress) {
   return new Promise((resolve) => {
     const request = new XMLHttpRequest();
     request.open("POST", zone.dataset.url);
@@ -23,10 +29,11 @@ function send(file, onProgress) {
     for (const header of Object.entries({ ...csrf, Accept: "application/json" })) request.setRequestHeader(...header);
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
     request.onloadend = () => {
-      const message = request.response?.message ?? "The upload was cut off: the file may be too large, or the server out of reach or of space. Try again.";
-      resolve(request.response?.outcomes ?? [{ file_name: file.name, kind: "refused", message }]);
+      const message = request.response?.message ?? CUT_OFF;
+      resolve(request.response?.outcomes ?? [{ file_name: path, kind: "refused", message }]);
     };
     const body = new FormData();
+    body.append("path", path);
     body.append("file", file);
     request.send(body);
   });
@@ -34,54 +41,47 @@ function send(file, onProgress) {
 
 function list({ file_name, kind, message }) {
   const badge = html("span", { class: `badge ${kind === "held" || kind === "refused" ? "doubt" : ""}` }, WORDS[kind]);
-  outcomes.querySelector("tbody").append(html("tr", {}, html("td", {}, file_name), html("td", {}, badge), html("td", {}, message)));
+  const cells = [file_name, badge, message].map((content) => html("td", {}, content));
+  outcomes.querySelector("tbody").append(html("tr", { "data-kind": kind }, ...cells));
+  const counts = Object.entries(WORDS).map(([each, word]) => [outcomes.querySelectorAll(`[data-kind=${each}]`).length, word]);
+  const told = counts.filter(([count]) => count).map(([count, word]) => `${count} ${word.toLowerCase()}`);
+  outcomes.querySelector("summary span").textContent = told.join(", ");
   outcomes.hidden = false;
 }
 
-/** Add new films and pictures, and leave alone whatever has been typed. */
-async function refresh() {
-  const page = await freshPage();
-  for (const fresh of page.querySelectorAll(".arrival")) {
-    const shown = document.getElementById(fresh.id);
-    if (!shown) arrivals.append(fresh);
-    else if (shown.querySelector("[data-pending]")) {
-      for (const part of ["[data-picture]", "[data-damage]"]) shown.querySelector(part).replaceWith(fresh.querySelector(part));
-      if (shown.querySelector("[data-damage] p")) shown.querySelector("[name$=-include]").checked = false;
-    }
-  }
-  document.getElementById("more").textContent = page.getElementById("more")?.textContent ?? "";
-  waiting.hidden = !arrivals.children.length;
-}
-
-async function awaitPictures(pauseMs = 700) {
-  if (!arrivals.querySelector("[data-pending]") || pauseMs > 30_000) return;
-  await new Promise((resolve) => setTimeout(resolve, pauseMs));
-  await refresh();
-  return awaitPictures(pauseMs * 1.3);
+/** Why a disc's logos, programs and web copies need not be sent, by path. */
+async function sift(files) {
+  const body = new URLSearchParams({ paths: files.map(({ path }) => path).join("\n") });
+  const { skipped } = await ask(zone.dataset.siftUrl, { method: "POST", body });
+  return new Map(Object.entries(skipped));
 }
 
 async function sendAll(files) {
   const [bar, words] = sending.children;
+  const skipped = await sift(files);
   const stay = (event) => event.preventDefault();
   addEventListener("beforeunload", stay);
-  sending.hidden = false;
   bar.max = files.length;
-  for (const [done, file] of files.entries()) {
+  for (const [done, each] of files.entries()) {
     words.textContent = `Sending ${done + 1} of ${files.length}`;
-    (await send(file, (share) => (bar.value = done + share))).forEach(list);
+    if (skipped.has(each.path)) list({ file_name: each.path, kind: "skipped", message: skipped.get(each.path) });
+    else (await send(each, (share) => (bar.value = done + share))).forEach(list);
   }
   removeEventListener("beforeunload", stay);
   bar.value = files.length;
   await refresh();
   words.textContent = `Sent ${files.length} of ${files.length}`;
-  awaitPictures();
 }
 
 let queue = Promise.resolve();
-const enqueue = (files) => (queue = queue.then(() => sendAll(files)).catch(() => {}));
+function enqueue(files) {
+  if (!files.length) return;
+  sending.hidden = false;
+  queue = queue.then(() => sendAll(files)).catch((error) => (sending.lastElementChild.textContent = error.message));
+}
 
 zone.addEventListener("change", ({ target }) => {
-  enqueue([...target.files]);
+  enqueue([...target.files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
   target.value = "";
 });
 document.addEventListener("dragover", (event) => {
@@ -95,27 +95,13 @@ document.addEventListener("drop", async (event) => {
   const dropped = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry() ?? item.getAsFile()).filter(Boolean);
   const files = [];
   for (const item of dropped) {
-    if (item instanceof File) files.push(item);
-    else for await (const file of filesIn(item)) files.push(file);
+    if (item instanceof File) files.push({ file: item, path: item.name });
+    else for await (const each of filesIn(item)) files.push(each);
   }
   enqueue(files);
 });
-
-const setForAll = new WeakSet();
-waiting.addEventListener("change", ({ target }) => {
-  if (target.matches("[data-overrules]")) target.closest(".arrival").querySelector("[name$=-include]").checked = target.checked;
-  setForAll.delete(target);
-  if (!target.dataset.sets || !target.value) return;
-  for (const field of arrivals.querySelectorAll(`.arrival:has([name$=-include]:checked) [name$=-${target.dataset.sets}]`)) {
-    if (field.selectedIndex > 0 && !setForAll.has(field)) continue; // the header or a person has said
-    field.value = target.value;
-    setForAll.add(field);
-  }
+// The list names patients, and one of them may just have been erased.
+document.addEventListener("film-gone", () => {
+  outcomes.querySelector("tbody").replaceChildren();
+  outcomes.hidden = true;
 });
-waiting.addEventListener("click", async ({ target }) => {
-  if (!target.dataset.discard || !confirm("Delete this file? It has not been filed.")) return;
-  await ask(target.dataset.discard, { method: "POST" }).catch((error) => error.status === 404 || alert(error.message));
-  target.closest(".arrival").remove();
-  refresh();
-});
-awaitPictures();

@@ -1,124 +1,156 @@
-"""Films and spreadsheets coming in."""
+"""Add films: the films that wait, and filing them."""
 
-from dataclasses import asdict
-from typing import Any
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Count, Max, QuerySet
 from django.http import FileResponse, Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, passive
-from measurements.imaging.errors import UnreadableFilm
+from cobbtrack.accounts.models import User
 from measurements.models import Arrival, Patient
-from measurements.progression.wording import day_text
-from measurements.services.intake import filing, registry, waiting
+from measurements.services.intake import batches, registry
+from measurements.services.intake.batches import NotYours, Proposal
+from measurements.services.intake.filing import Outcome
+from measurements.services.intake.incoming import Circumstances
 from measurements.services.writing import Refusal
-from measurements.web.intake.forms import ArrivalForm, UploadForm
-from measurements.web.shortcuts import form_page, patient_or_404, posted, show_refusal
+from measurements.web.intake.forms import ArrivalForm
+from measurements.web.shortcuts import patient_or_404, show_refusal
 
 ARRIVALS_SHOWN = 100
 
 
-def upload(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
-    patient = patient_or_404(patient_id)
+@dataclass(frozen=True)
+class Row:
+    arrival: Arrival
+    proposal: Proposal
+    form: ArrivalForm
 
-    def file_it(file: Any, **given: Any) -> HttpResponse | None:
-        circumstances = filing.Circumstances(**given)
-        try:
-            with filing.storing(file) as original:
-                try:
-                    film, is_new = filing.file_film(
-                        original, patient, circumstances, request.user, with_the_days_others=True
-                    )
-                except (registry.OtherPatient, filing.FiledElsewhere) as doubt:
-                    waiting.hold(original, file.name, patient, circumstances, request.user, str(doubt))
-                    messages.warning(request, f"The film is held, not filed. {doubt}")
-                    return redirect("intake")
-        except UnreadableFilm as error:
-            raise Refusal(str(error), "file") from error
-        if not is_new:
-            messages.info(
-                request, f"That film is filed already, under {day_text(film.study.acquired_on)}. It counts once."
-            )
-        return None
-
-    return form_page(
-        request,
-        UploadForm(posted(request), request.FILES or None),
-        file_it,
-        title="Upload a film",
-        submit="Upload",
-        patient=patient,
-    )
+    @property
+    def choices(self) -> list[tuple[Patient, bool]]:
+        """Each candidate, and whether choosing them gives them the header's number."""
+        named = self.arrival.identity
+        return [(patient, registry.is_outside_number(named, patient)) for patient in self.proposal.candidates]
 
 
-@require_POST
-def drop(request: SignedInRequest, patient_id: UUID | None = None) -> HttpResponse:
-    patient = patient_or_404(patient_id) if patient_id else None
-    files: list[Any] = request.FILES.getlist("file")
-    outcomes = [outcome for file in files for outcome in waiting.take_dropped(file, file.name, patient, request.user)]
-    return JsonResponse({"outcomes": [asdict(outcome) for outcome in outcomes]})
+def _row(arrival: Arrival, failed_form: ArrivalForm | None = None) -> Row:
+    proposal = batches.propose(arrival)
+    initial = {name: getattr(arrival, name) for name in ("acquired_on", "view", "posture", "in_brace")}
+    initial["mrn"] = proposal.patient.mrn if proposal.patient else arrival.identity.without_dummies().mrn
+    initial["include"] = not (proposal.needs_a_check or arrival.damage)
+    return Row(arrival, proposal, failed_form or ArrivalForm(prefix=str(arrival.pk), initial=initial))
 
 
-def _blank_form(arrival: Arrival) -> ArrivalForm:
-    initial = {name: getattr(arrival, name) for name in ("acquired_on", "is_lateral", "posture", "in_brace")}
-    mrn = arrival.patient.mrn if arrival.patient else arrival.mrn
-    return ArrivalForm(
-        prefix=str(arrival.pk), initial={**initial, "mrn": mrn, "include": not (arrival.held_because or arrival.damage)}
-    )
+def _waiting(patient: Patient | None) -> QuerySet[Arrival]:
+    arrivals = patient.arrivals.all() if patient else Arrival.objects.all()
+    return arrivals.select_related("patient", "handler").order_by("arrived_at")
 
 
-def _confirm_ticked(request: SignedInRequest) -> dict[UUID, ArrivalForm]:
-    """File the ticked films, and give the forms of those that could not be."""
-    failed, filed = {}, []
-    # Oldest first, so that no alert is raised against a film that a later one of the batch replaces as the reference.
-    arrivals = Arrival.objects.order_by("arrived_at")
-    for arrival in sorted(arrivals, key=lambda one: request.POST.get(f"{one.pk}-acquired_on", "")):
-        if f"{arrival.pk}-include" not in request.POST:
-            continue
-        form = ArrivalForm(request.POST, prefix=str(arrival.pk))
-        if form.is_valid():
-            values = form.cleaned_data
-            circumstances = filing.Circumstances(
-                *(values[name] for name in ("acquired_on", "posture", "in_brace", "is_lateral"))
-            )
-            try:
-                filed.append(
-                    waiting.confirm(arrival, values["mrn"], circumstances, values["checked_for"], request.user).patient
-                )
-                continue
-            except (registry.OtherPatient, filing.FiledElsewhere):
-                form.add_error(None, "Not filed: check both identities.")
-            except Refusal as refusal:
-                show_refusal(form, refusal)
-        failed[arrival.pk] = form
+def _keep_choices(arrival: Arrival, form: ArrivalForm, user: User) -> None:
+    values = form.cleaned_data
+    taken = Circumstances(values["acquired_on"], values["posture"], values["in_brace"], values["view"] or arrival.view)
+    batches.keep_choices(arrival, values["mrn"], taken, user)
+
+
+def _films(count: int) -> str:
+    return f"{count} film{pluralize(count)}"
+
+
+def _report(request: SignedInRequest, outcomes: list[Outcome], failed_count: int) -> None:
+    filed = [outcome.film for outcome in outcomes if outcome.kind == "filed" and outcome.film]
     if filed:
-        names = ", ".join(f"{patient.name} ({patient.mrn})" for patient in dict.fromkeys(filed))
-        messages.success(
-            request, f"Filed {len(filed)} film{'s' * (len(filed) > 1)} for {names}. Measuring has started."
-        )
-    elif not failed:
+        patients = dict.fromkeys(film.patient for film in filed)
+        names = ", ".join(f"{patient.name} ({patient.mrn})" for patient in patients)
+        messages.success(request, f"Filed {_films(len(filed))} for {names}. Measuring has started.")
+    ticked_count = sum(name.endswith("-include") for name in request.POST)
+    if others := ticked_count - len(filed) - failed_count:
+        messages.info(request, f"{_films(others)} had been filed, discarded or taken over already.")
+    if failed_count:
+        messages.warning(request, f"{_films(failed_count)} still waiting: see below.")
+    if not ticked_count:
         messages.info(request, "No film was ticked.")
+
+
+def _file_ticked(request: SignedInRequest) -> dict[UUID, ArrivalForm]:
+    """Gives the forms of the films that could not be filed."""
+    failed, outcomes = {}, []
+    own = [one for one in _waiting(None).filter(handler=request.user) if f"{one.pk}-mrn" in request.POST]
+    # Oldest first, so that no alert is raised against a film that a later one of the batch replaces as the reference.
+    for arrival in sorted(own, key=lambda one: request.POST.get(f"{one.pk}-acquired_on", "")):
+        form = ArrivalForm(request.POST, prefix=str(arrival.pk))
+        try:
+            if form.is_valid():
+                _keep_choices(arrival, form, request.user)
+            if form.is_valid() and form["include"].data:
+                values = form.cleaned_data
+                outcomes.append(batches.confirm(arrival, values["shown"], values["checked_for"], request.user))
+        except NotYours:
+            continue
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        if form.errors and form["include"].data:
+            failed[arrival.pk] = form
+    _report(request, outcomes, len(failed))
     return failed
 
 
+def _pulse() -> str:
+    """Changes with anything that the page shows."""
+    arrivals = _waiting(None).values_list("pk", "handler", "patient", "thumbnail", "damage", "posture", "in_brace")
+    patients = Patient.objects.aggregate(Count("pk"), Max("updated_at"))
+    return hashlib.sha256(repr((list(arrivals), patients)).encode()).hexdigest()
+
+
 def intake_page(request: SignedInRequest, patient_id: UUID | None = None) -> HttpResponse:
-    patient: Patient | None = patient_or_404(patient_id) if patient_id else None
-    failed = _confirm_ticked(request) if request.method == "POST" else {}
-    waiting = (
-        (patient.arrivals.all() if patient else Arrival.objects.all()).select_related("patient").order_by("arrived_at")
-    )
+    patient = patient_or_404(patient_id) if patient_id else None
+    failed = _file_ticked(request) if request.method == "POST" else {}
+    own, others = _waiting(patient).filter(handler=request.user), _waiting(patient).exclude(handler=request.user)
     if request.method == "POST" and not failed:
-        return redirect(patient if patient and not waiting.exists() else request.path)
-    arrivals = list(waiting[:ARRIVALS_SHOWN])
-    audit.viewed(request.user, "waiting films", *(arrival.patient_id for arrival in arrivals if arrival.patient_id))
-    rows = [(arrival, failed.get(arrival.pk) or _blank_form(arrival)) for arrival in arrivals]
-    return render(
-        request, "intake/intake.html", {"patient": patient, "rows": rows, "more": waiting.count() - len(rows)}
-    )
+        return redirect(patient if patient and not own.exists() else request.path)
+    shown_pulse = _pulse()
+    rows = [_row(arrival, failed.get(arrival.pk)) for arrival in own[:ARRIVALS_SHOWN]]
+    other_rows = [_row(arrival) for arrival in others.order_by("handler", "arrived_at")[:ARRIVALS_SHOWN]]
+    named = [patient.pk for row in rows + other_rows for patient in row.proposal.patients_named]
+    audit.viewed(request.user, "the films that wait", *named, *([patient.pk] if patient else []))
+    context = {
+        "patient": patient,
+        "rows": rows,
+        "more": own.count() - len(rows),
+        "other_batches": [(who, list(theirs)) for who, theirs in groupby(other_rows, lambda row: row.arrival.handler)],
+        "more_of_others": others.count() - len(other_rows),
+        "pulse": shown_pulse,
+    }
+    return render(request, "intake/intake.html", context)
+
+
+@passive
+def pulse(request: SignedInRequest) -> HttpResponse:
+    return JsonResponse({"pulse": _pulse()})
+
+
+@require_POST
+def keep(request: SignedInRequest, arrival_id: UUID) -> HttpResponse:
+    """Saves a row as it is being filled in. What is wrong with it is said when it is filed."""
+    arrival, form = get_object_or_404(Arrival, pk=arrival_id), ArrivalForm(request.POST, prefix=str(arrival_id))
+    with suppress(Refusal):
+        if form.is_valid():
+            _keep_choices(arrival, form, request.user)
+    return JsonResponse({})
+
+
+@require_POST
+def take_over(request: SignedInRequest, patient_id: UUID | None = None) -> HttpResponse:
+    ids = " ".join(request.POST.getlist("films")).split()
+    batches.take_over([pk for pk in Arrival.objects.values_list("pk", flat=True) if str(pk) in ids], request.user)
+    return redirect("intake", *([patient_id] if patient_id else []))
 
 
 @passive
@@ -126,11 +158,15 @@ def arrival_thumbnail(request: SignedInRequest, arrival_id: UUID) -> FileRespons
     arrival = get_object_or_404(Arrival, pk=arrival_id)
     if not arrival.thumbnail:
         raise Http404
-    audit.viewed(request.user, f"thumbnail of film {arrival.pk}", *([arrival.patient_id] if arrival.patient_id else []))
+    audit.viewed_picture(request.user, f"waiting film {arrival.pk}", *arrival.patient_ids)
     return FileResponse(arrival.thumbnail.open("rb"), content_type="image/jpeg")
 
 
 @require_POST
 def discard_arrival(request: SignedInRequest, arrival_id: UUID) -> HttpResponse:
-    waiting.discard(get_object_or_404(Arrival, pk=arrival_id), request.user)
+    try:
+        for arrival in Arrival.objects.filter(pk=arrival_id):
+            batches.discard(arrival, request.user)
+    except NotYours as refusal:
+        return JsonResponse({"message": str(refusal)}, status=409)
     return JsonResponse({})

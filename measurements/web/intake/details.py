@@ -3,15 +3,16 @@
 from typing import Any
 from uuid import UUID
 
-from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
+from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest
-from measurements.models import Radiograph
+from measurements.models import Patient, Radiograph
 from measurements.progression.wording import day_text
 from measurements.services.films import amending
-from measurements.web.intake.forms import FilmForm, OtherPatientForm, VoidForm
+from measurements.web.intake.forms import FilmForm, MoveForm, VoidForm
 from measurements.web.shortcuts import attempt, film_or_404, form_page, posted
 
 WAYS_UP = {"left": (1, False), "half": (2, False), "right": (3, False), "invert": (0, True)}
@@ -28,41 +29,40 @@ def _about(film: Radiograph, title: str) -> dict[str, Any]:
 
 def edit_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     film = film_or_404(film_id)
-    stated = {name: getattr(film, name) for name in ("posture", "in_brace", "facing", "is_lateral")}
+    stated = {name: getattr(film, name) for name in ("posture", "in_brace", "facing", "view")}
     form = FilmForm(posted(request), initial={"acquired_on": film.study.acquired_on, **stated})
-    for name in () if film.original else ("facing", "is_lateral"):
-        form.fields[name].disabled, form.fields[name].widget = True, forms.HiddenInput()
-    return form_page(
-        request,
-        form,
-        lambda **values: amending.amend(film, request.user, **values),
-        **_about(film, "Details of the {}"),
-    )
+    if not film.original:
+        del form.fields["facing"], form.fields["view"]
+    if not amending.side_views(film):
+        del form.fields["is_alone"]
+
+    def amend(**_: Any) -> None:
+        amending.amend(film, request.user, **form.changes)
+
+    return form_page(request, form, amend, **_about(film, "Details of the {}"))
 
 
 def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
-    film = film_or_404(film_id)
-    form = OtherPatientForm(posted(request))
-    return form_page(
-        request,
-        form,
-        lambda other: amending.move(film, other, request.user),
-        submit="Move",
-        **_about(film, "Move the {}"),
-    )
+    film, form = film_or_404(film_id), MoveForm(posted(request))
+    if not amending.side_views(film):
+        del form.fields["is_alone"]
+    if not form.is_valid() and form.other:
+        audit.viewed(request.user, "a name before moving a film", form.other.pk)
+
+    def move(other: Patient, is_alone: bool = False) -> None:
+        amending.move(film, other, request.user, is_alone)
+        messages.success(request, f"The film is under {other.identity}.")
+
+    return form_page(request, form, move, submit="Move", **_about(film, "Move the {}"))
 
 
 def void_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
-    film, lead = (
-        film_or_404(film_id),
-        "It stops counting in trends and alerts. It stays in the record, and can be restored.",
-    )
-    form = VoidForm(posted(request))
+    film = film_or_404(film_id)
     return form_page(
         request,
-        form,
+        VoidForm(posted(request)),
         lambda reason: amending.void(film, reason, request.user),
-        lead=lead,
+        lead="It stops counting in trends and alerts. It stays in the record, and can be restored.",
         submit="Void",
         **_about(film, "Void the {}"),
     )

@@ -1,13 +1,15 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxLengthValidator
 
 from cobbtrack.accounts.models import User
-from cobbtrack.forms import DayField
+from cobbtrack.forms import DayField, EditForm
 from measurements.models import Patient, Radiograph
-from measurements.models.films import Posture
+from measurements.models.films import Posture, View
 
 POSTURES = [("", "Not stated"), *Posture.choices]
+VIEWS = [(View.FRONTAL, "Frontal"), (View.LATERAL, "Lateral"), (View.OTHER, "Oblique or other")]
 
 
 class BraceField(forms.NullBooleanField):
@@ -37,23 +39,41 @@ class OtherPatientForm(forms.Form):
             raise forms.ValidationError({"mrn": "No patient has this record number."})
         self.other = found.surviving
         if self.cleaned_data.get("shown") != str(self.other.pk):
-            self.data = {"mrn": found.mrn, "shown": str(self.other.pk)}
+            self.data = {**{name: self[name].data for name in self.fields}, "mrn": found.mrn, "shown": str(self.other.pk)}
             raise forms.ValidationError(
                 {"mrn": f"This is {self.other.identity}. If that is right, press the button again."}
             )
-        return {"other": self.other}
+        rest = {name: value for name, value in self.cleaned_data.items() if name not in ("mrn", "shown")}
+        return {"other": self.other, **rest}
 
 
-class PatientForm(forms.Form):
+class NumbersField(forms.CharField):
+    """One number on each line."""
+
+    widget = forms.Textarea({"rows": 2})
+
+    def clean(self, value: Any) -> list[str]:
+        numbers = [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+        for number in numbers:
+            MaxLengthValidator(64, "A number may have at most 64 characters. Put each on its own line.")(number)
+        return numbers
+
+
+class PatientForm(EditForm, forms.Form):
     mrn = forms.CharField(label="Record number", max_length=64)
     name = forms.CharField(label="Name", max_length=200)
     birth_date = DayField()
     sex = forms.ChoiceField(choices=[("", "Choose"), *Patient.Sex.choices])
+    diagnosis = forms.ChoiceField(choices=[("", "Not stated"), *Patient.Diagnosis.choices], required=False)
     surgeon = forms.ModelChoiceField(
-        User.objects.filter(is_surgeon=True),
+        User.objects.surgeons(),
         required=False,
         empty_label="None yet",
         help_text="Told of high alerts. With none chosen, every surgeon is.",
+    )
+    outside_numbers = NumbersField(
+        required=False,
+        help_text="Other hospitals' numbers for this patient, one on each line. Films and searches find them too.",
     )
 
 
@@ -65,21 +85,28 @@ class UploadForm(forms.Form):
 
 
 class ArrivalForm(forms.Form):
+    """One row of Add films."""
+
     use_required_attribute = False
 
     include = forms.BooleanField(required=False)
-    mrn = RecordNumberField("Record number")
-    acquired_on = DayField(label="Date taken")
-    is_lateral = forms.TypedChoiceField(
-        label="View", choices=[(False, "Frontal"), (True, "Lateral")], coerce=lambda text: text == "True"
-    )
+    mrn = RecordNumberField("Record number", required=False)
+    acquired_on = DayField(label="Date taken", required=False)
+    view = forms.ChoiceField(choices=VIEWS, required=False)
     posture = forms.ChoiceField(choices=POSTURES, required=False)
     in_brace = BraceField()
+    shown = forms.CharField(required=False)
     checked_for = forms.CharField(required=False)
 
 
-class FilmForm(forms.Form):
+class FilmForm(EditForm, forms.Form):
     acquired_on = DayField(label="Date taken")
+    is_alone = forms.BooleanField(
+        label="Change this film's date alone",
+        required=False,
+        help_text="Otherwise the study's lateral view takes a new date too.",
+    )
+    view = forms.ChoiceField(choices=VIEWS, required=False)
     posture = forms.ChoiceField(choices=POSTURES, required=False)
     in_brace = BraceField()
     facing = forms.ChoiceField(
@@ -88,7 +115,15 @@ class FilmForm(forms.Form):
         required=False,
         help_text="Go by the side marker, or by the heart on the patient's left. This also puts a mirrored film right.",
     )
-    is_lateral = forms.BooleanField(label="This is a lateral view: keep it, but do not measure it", required=False)
+
+    def clean_view(self) -> str:
+        return str(self.cleaned_data["view"] or self.initial["view"])
+
+
+class MoveForm(OtherPatientForm):
+    is_alone = forms.BooleanField(
+        label="Move this film alone", required=False, help_text="Otherwise the study's lateral view moves with it."
+    )
 
 
 class VoidForm(forms.Form):

@@ -1,0 +1,65 @@
+"""What every way in knows about a film."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from measurements.identity.people import Identity
+from measurements.models import Arrival, Patient
+from measurements.services.intake.originals import Original
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """How a film was taken. What is empty has not been said."""
+
+    acquired_on: date | None = None
+    posture: str = ""
+    in_brace: bool | None = None
+    view: str = ""
+
+    def or_else(self, header: "Circumstances") -> "Circumstances":
+        """A person's or a program's word, and the header's where they have given none."""
+        return Circumstances(
+            acquired_on=self.acquired_on or header.acquired_on,
+            posture=self.posture or header.posture,
+            in_brace=header.in_brace if self.in_brace is None else self.in_brace,
+            view=self.view or header.view,
+        )
+
+
+@dataclass(frozen=True)
+class Incoming:
+    picture_key: str
+    named: Identity  # by the header
+    described: Circumstances  # by the header
+    stated: Circumstances
+    chosen: Patient | None = None
+    also_added_for: Patient | None = None
+    is_checked: bool = False  # a person has seen the doubt, and says that the film is the chosen patient's
+
+    @classmethod
+    def of(cls, original: Original, chosen: Patient | None = None, stated: Circumstances | None = None) -> "Incoming":
+        header = original.header
+        return cls(
+            picture_key=original.picture_key,
+            named=Identity(header.mrn, header.patient_name, header.birth_date, header.sex),
+            described=Circumstances(header.acquired_on, header.posture, header.in_brace, header.view),
+            stated=stated or Circumstances(),
+            chosen=chosen,
+        )
+
+    @classmethod
+    def waiting(cls, arrival: Arrival) -> "Incoming":
+        """Without opening the file: its header's words were taken over when it arrived."""
+        return cls(
+            picture_key=arrival.picture_key,
+            named=arrival.identity,
+            described=Circumstances(arrival.acquired_on, arrival.posture, arrival.in_brace, arrival.view),
+            stated=Circumstances(),
+            chosen=arrival.patient,
+            also_added_for=arrival.also_added_for,
+        )
+
+    @property
+    def circumstances(self) -> Circumstances:
+        return self.stated.or_else(self.described)

@@ -1,0 +1,65 @@
+"""What staff must say about a film or a patient. The texts go on the worklist, so they name nobody."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+
+from django.urls import reverse
+
+from measurements.identity.people import is_likely_same
+from measurements.models import Patient, PossibleDuplicate, Radiograph
+from measurements.spine.plausibility import suggests_bending
+from measurements.trends import Trend
+
+
+@dataclass(frozen=True)
+class Question:
+    subject: str  # a few words
+    text: str
+    since: date
+    path: str  # where it is answered
+    film: Radiograph | None = None
+
+
+def about_film(film: Radiograph, trend: Trend) -> Question | None:
+    """What staff must confirm about how a film was taken, if anything."""
+    ask = partial(Question, since=film.study.acquired_on, path=reverse("edit_film", args=[film.pk]), film=film)
+    if film.job or not film.curves:
+        return None
+    if str(film.pk) in trend.evaluation.mirrored_film_ids:
+        text = "Every curve is on the other side than before, so it was matched as mirrored. Confirm the side."
+        return ask("Confirm side", text)
+    if not film.original:
+        return None
+    if not film.posture and film.current and suggests_bending(film.current.spine):
+        return ask("Confirm posture", "The spine leans as on a bending film. Confirm the posture.")
+    had_a_brace = any(treatment.is_brace_on(film.study.acquired_on) for treatment in trend.treatments)
+    if had_a_brace and (film.in_brace is None or not film.posture):
+        return ask("Confirm brace", "The patient had a brace then. Confirm posture and brace.")
+    return None
+
+
+def possible_duplicates(patient: Patient) -> list[PossibleDuplicate]:
+    """Those that no merge or correction has settled since."""
+    if patient.merged_into_id:
+        return []
+    asked = PossibleDuplicate.objects.filter(patient=patient).select_related("other__merged_into").order_by("pk")
+    return [
+        question
+        for question in asked
+        if question.other.surviving != patient and is_likely_same(patient.identity, question.other.identity)
+    ]
+
+
+def about_patient(patient: Patient) -> Question | None:
+    duplicates = possible_duplicates(patient)
+    if not duplicates:
+        return None
+    text = "Another record has this name and birth date. Merge them, or confirm that they are two people."
+    path = reverse("possible_duplicates", args=[patient.pk])
+    return Question("Possible duplicate", text, duplicates[0].noticed_on, path)
+
+
+def of(trend: Trend) -> list[Question]:
+    questions = [about_patient(trend.patient), *(about_film(film, trend) for film in trend.films.values())]
+    return [question for question in questions if question]

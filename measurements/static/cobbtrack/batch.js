@@ -1,0 +1,98 @@
+// Add films: the person's own batch. Each choice is saved as it is made, and the page follows what colleagues do.
+
+import { ask, freshPage } from "./requests.js";
+
+const WATCH_EVERY_MS = 2000;
+const [waiting, arrivals] = ["waiting", "arrivals"].map((id) => document.getElementById(id));
+const tickOf = (row) => row.querySelector("[name$=-include]");
+
+function update(row, fresh) {
+  for (const part of row.querySelectorAll("[data-part]")) {
+    const freshPart = fresh.querySelector(`[data-part=${part.dataset.part}]`);
+    if (freshPart.isEqualNode(part)) continue;
+    part.replaceWith(freshPart);
+    if (part.dataset.part === "doubt") tickOf(row).checked = tickOf(fresh).checked;
+  }
+}
+
+/** Add new films, drop those that are gone, and leave alone whatever has been typed. */
+export async function refresh() {
+  const page = await freshPage();
+  if (!page.getElementById("waiting")) return location.reload(); // signed out, or the patient was erased
+  for (const row of [...arrivals.children]) {
+    if (page.getElementById(row.id)) continue;
+    row.remove();
+    document.dispatchEvent(new Event("film-gone"));
+  }
+  for (const fresh of page.querySelectorAll(".arrival")) {
+    const row = document.getElementById(fresh.id);
+    if (row) update(row, fresh);
+    else arrivals.append(fresh);
+  }
+  for (const id of ["more", "others"]) document.getElementById(id).replaceWith(page.getElementById(id));
+  waiting.dataset.pulse = page.getElementById("waiting").dataset.pulse;
+  waiting.hidden = !arrivals.children.length;
+}
+
+async function watch() {
+  try {
+    if (!document.hidden && (await ask(waiting.dataset.watchUrl)).pulse !== waiting.dataset.pulse) await refresh();
+  } catch {
+    // The server is out of reach: ask again.
+  }
+  setTimeout(watch, WATCH_EVERY_MS);
+}
+setTimeout(watch, WATCH_EVERY_MS);
+
+// One request at a time, so that the last choice is the one that stays. Filing sends every choice again.
+let saving = Promise.resolve();
+function keep(row) {
+  const save = () => {
+    const body = new URLSearchParams([...row.querySelectorAll(".fields [name]")].map((field) => [field.name, field.value]));
+    return ask(row.dataset.keepUrl, { method: "POST", body });
+  };
+  saving = saving.then(save).catch(() => {});
+  return saving;
+}
+
+/** An answer about a person holds for the other films that name them, where the question is the same. */
+function overrule(row, choice) {
+  const question = row.querySelector("[data-part=doubt]").textContent;
+  for (const other of arrivals.children) {
+    const isAlike = row.dataset.named && other.dataset.named === row.dataset.named;
+    if (other !== row && !(isAlike && other.querySelector("[data-part=doubt]").textContent === question)) continue;
+    other.querySelector(`[data-overrules][value="${choice.value}"]`).checked = true;
+    tickOf(other).checked = true;
+  }
+}
+
+const setForAll = new WeakSet();
+function setWhereNotStated(name, value) {
+  for (const field of arrivals.querySelectorAll(`.arrival:has([name$=-include]:checked) [name$=-${name}]`)) {
+    if (field.selectedIndex > 0 && !setForAll.has(field)) continue; // the header or a person has said
+    field.value = value;
+    setForAll.add(field);
+    keep(field.closest(".arrival"));
+  }
+}
+
+waiting.addEventListener("change", async ({ target }) => {
+  const row = target.closest(".arrival");
+  if (target.dataset.sets && target.value) setWhereNotStated(target.dataset.sets, target.value);
+  if (target.matches("[data-overrules]")) overrule(row, target);
+  if (!target.matches(".fields [name]")) return;
+  setForAll.delete(target);
+  await keep(row);
+  if (target.name.endsWith("-mrn")) await refresh();
+});
+
+waiting.addEventListener("click", async ({ target }) => {
+  if (!target.dataset.discard || !confirm("Delete this file? It has not been filed.")) return;
+  try {
+    await ask(target.dataset.discard, { method: "POST" });
+    target.closest(".arrival").remove();
+  } catch (error) {
+    alert(error.message);
+  }
+  await refresh();
+});
