@@ -1,14 +1,22 @@
 """Films that wait for staff."""
 
 import uuid
+from typing import ClassVar, Self
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from cobbtrack.accounts.models import User
 from measurements.identity.people import Identity
 from measurements.models.films import Posture, View
 from measurements.models.patients import Patient
+
+
+class ArrivalQuerySet(models.QuerySet["Arrival"]):
+    def open_to(self, user: User) -> Self:
+        """Those that are in no colleague's batch."""
+        return self.filter(models.Q(handler=user) | models.Q(handler=None))
 
 
 class Arrival(models.Model):
@@ -43,6 +51,8 @@ class Arrival(models.Model):
     thumbnail = models.FileField(blank=True)
     is_thumbnail_tried = models.BooleanField(default=False)
     damage = models.TextField(blank=True)
+
+    objects: ClassVar = ArrivalQuerySet.as_manager()
 
     @property
     def identity(self) -> Identity:

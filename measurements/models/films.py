@@ -134,6 +134,11 @@ class Radiograph(Record):
         )
 
     @property
+    def has_values(self) -> bool:
+        """Curves on a frontal film, or signed points on a lateral one."""
+        return bool(self.current and self.current.has_values and not self.current.is_voided)
+
+    @property
     def major_angle_deg(self) -> float | None:
         return max((curve.angle_deg for curve in self.curves), default=None)
 

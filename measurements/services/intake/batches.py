@@ -54,7 +54,7 @@ def propose(arrival: Arrival) -> Proposal:
 
 def _own(arrival: Arrival, user: User) -> Arrival:
     """The film as it is now. Call inside `writing()`."""
-    fresh = Arrival.objects.filter(pk=arrival.pk, handler=user).first()
+    fresh = Arrival.objects.open_to(user).filter(pk=arrival.pk).first()
     if fresh is None:
         raise NotYours("Someone else has dealt with this film, or has taken it over.")
     return fresh

@@ -9,7 +9,7 @@ from measurements.models import OutsideNumber, Patient
 
 
 def _with_their_numbers(patients: QuerySet[Patient]) -> QuerySet[Patient]:
-    return patients.defer("summary").prefetch_related("outside_numbers", "duplicates__outside_numbers")
+    return patients.prefetch_related("outside_numbers", "duplicates__outside_numbers")
 
 
 def _records(patient: Patient) -> list[Patient]:

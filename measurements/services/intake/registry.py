@@ -112,7 +112,12 @@ def is_outside_number(named: Identity, patient: Patient) -> bool:
     differences = matching.differences_from(named, patient)
     is_listed = named.mrn.upper() in (number.upper() for number in matching.numbers_of(patient))
     is_real = bool(named.without_dummies().mrn) and not named.is_anonymised
-    return is_real and not is_listed and set(differences) <= {Difference.NUMBER} and is_likely_same(named, patient.identity)
+    return (
+        is_real
+        and not is_listed
+        and set(differences) <= {Difference.NUMBER}
+        and is_likely_same(named, patient.identity)
+    )
 
 
 @writing()

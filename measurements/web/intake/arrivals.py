@@ -82,7 +82,7 @@ def _report(request: SignedInRequest, outcomes: list[Outcome], failed_count: int
 def _file_ticked(request: SignedInRequest) -> dict[UUID, ArrivalForm]:
     """Gives the forms of the films that could not be filed."""
     failed, outcomes = {}, []
-    own = [one for one in _waiting(None).filter(handler=request.user) if f"{one.pk}-mrn" in request.POST]
+    own = [one for one in Arrival.objects.open_to(request.user) if f"{one.pk}-mrn" in request.POST]
     # Oldest first, so that no alert is raised against a film that a later one of the batch replaces as the reference.
     for arrival in sorted(own, key=lambda one: request.POST.get(f"{one.pk}-acquired_on", "")):
         form = ArrivalForm(request.POST, prefix=str(arrival.pk))

@@ -39,7 +39,11 @@ class OtherPatientForm(forms.Form):
             raise forms.ValidationError({"mrn": "No patient has this record number."})
         self.other = found.surviving
         if self.cleaned_data.get("shown") != str(self.other.pk):
-            self.data = {**{name: self[name].data for name in self.fields}, "mrn": found.mrn, "shown": str(self.other.pk)}
+            self.data = {
+                **{name: self[name].data for name in self.fields},
+                "mrn": found.mrn,
+                "shown": str(self.other.pk),
+            }
             raise forms.ValidationError(
                 {"mrn": f"This is {self.other.identity}. If that is right, press the button again."}
             )
