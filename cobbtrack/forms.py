@@ -9,6 +9,10 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 SEEN = "seen"
+CLASH = (
+    "A colleague changed this while your page was open: it is now {}. "
+    "Nothing was saved. Save again to replace that with yours."
+)
 
 
 class Renderer(TemplatesSetting):
@@ -83,11 +87,7 @@ class EditForm(forms.BaseForm):
         clashes = self._take_in_colleagues_changes() if self.is_bound else {}
         super().full_clean()
         for name, present in clashes.items():
-            self.add_error(
-                name,
-                f"A colleague changed this while your page was open: it is now {_in_words(self.fields[name], present)}. "
-                "Nothing was saved. Save again to replace that with yours.",
-            )
+            self.add_error(name, CLASH.format(_in_words(self.fields[name], present)))
 
     def _take_in_colleagues_changes(self) -> dict[str, str]:
         """Gives the present values of the fields that both have changed."""

@@ -7,7 +7,6 @@ slips than a surname, and in doubt the names differ: that costs a person one loo
 import re
 from functools import lru_cache
 from itertools import pairwise, permutations
-from os.path import commonprefix
 
 from measurements.identity.text import words
 
@@ -40,7 +39,7 @@ def _sound(word: str) -> str:
 def _is_slip(one: str, other: str, is_surname: bool) -> bool:
     """Whether one letter is missing, wrong, or swapped with the next, in a place where that makes no other name."""
     short, long = sorted((one, other), key=len)
-    at = len(commonprefix([short, long]))
+    at = next((index for index, letter in enumerate(short) if letter != long[index]), len(short))
     is_swapped = short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
     is_missing = short[at:] == long[at + 1 :]
     is_wrong = len(short) == len(long) and short[at + 1 :] == long[at + 1 :]

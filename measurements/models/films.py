@@ -143,12 +143,6 @@ class Radiograph(Record):
         return max((curve.angle_deg for curve in self.curves), default=None)
 
     @property
-    def reported_facts(self) -> tuple[object, ...]:
-        """All that can change in a report on this film."""
-        signed_at = self.current and self.current.reviewed_at
-        return (self.study.patient_id, self.study.acquired_on, self.facing, self.posture, self.in_brace, signed_at)
-
-    @property
     def review_status(self) -> str:
         if self.is_voided:
             return "voided"

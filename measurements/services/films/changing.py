@@ -8,7 +8,7 @@ from cobbtrack.accounts.audit import Actor
 from measurements.models import Radiograph, Study
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
-from measurements.services.outbound import events
+from measurements.services.archive import reports
 from measurements.services.writing import writing
 
 
@@ -28,10 +28,9 @@ def changing(
     """
     with writing():
         refresh(film)
-        before, day, reported = film.study.patient_id, film.study.acquired_on, film.reported_facts
+        before, day = film.study.patient_id, film.study.acquired_on
         yield
-        if film.curves and film.current and film.current.reviewed_at and film.reported_facts != reported:
-            events.report_to_pacs(film.current)
+        reports.send_if_signed(film)
         concerned = {before, film.study.patient_id}
         audit.changed(actor, f"changed film {film.pk}: it {deed}", *concerned, changes=changes)
         for patient_id in concerned:

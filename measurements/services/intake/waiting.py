@@ -92,7 +92,7 @@ def take_from_pacs(file: IO[bytes], actor: Actor) -> Outcome:
         return file_or_hold(original, Incoming.of(original), f"Sent by {actor}", actor)
 
 
-def take_dropped(file, file_name, patient, actor):  # type: ignore[no-untyped-def]
+def take_dropped(file: IO[bytes], file_name: str, patient: None, actor: Actor) -> object:
     from measurements.services.intake import dropping
 
     return dropping.take(file, file_name, patient, actor)
