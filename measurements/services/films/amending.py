@@ -24,7 +24,7 @@ def side_views(film: Radiograph) -> list[Radiograph]:
     return list(film.study.radiographs.exclude(view=View.FRONTAL)) if leads else []
 
 
-def _refile(films: list[Radiograph], patient: Patient, acquired_on: date, actor: Actor) -> None:
+def _refile(films: list[Radiograph], patient: Patient, acquired_on: date) -> None:
     """The study moves with its films, unless some of them stay."""
     study = films[0].study
     check_day(acquired_on, patient.birth_date, "acquired_on")
@@ -35,7 +35,6 @@ def _refile(films: list[Radiograph], patient: Patient, acquired_on: date, actor:
         study = filing.study_for(patient, acquired_on, study.dicom_uid, joins_the_days_films=False)
     for film in films:
         touch(film, "amended", study=study, is_amended=True)
-    registry.end_discharge(patient, acquired_on, actor)
 
 
 def _refuse_a_second_copy(film: Radiograph, patient: Patient) -> None:
@@ -50,7 +49,7 @@ def _redate(film: Radiograph, acquired_on: date, is_alone: bool, actor: Actor) -
     with ExitStack() as stack:
         for each in films:
             stack.enter_context(changing(each, actor, "was given another date", changes=changes))
-        _refile(films, film.patient, acquired_on, actor)
+        _refile(films, film.patient, acquired_on)
 
 
 def _counted_as(film: Radiograph) -> tuple[str, bool, str]:
@@ -103,7 +102,7 @@ def move(film: Radiograph, patient: Patient, actor: Actor, is_alone: bool = Fals
             TrackedCurve.objects.filter(same_as__radiograph=each).update(same_as=None)
             each.tracked_curves.update(tracking_id=None, same_as=None, is_new=False)
             each.amend(is_reference=False)
-        _refile(films, patient, film.study.acquired_on, actor)
+        _refile(films, patient, film.study.acquired_on)
 
 
 @writing()

@@ -12,8 +12,9 @@ from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
 from cobbtrack.accounts.models import User
 from measurements.models import Arrival, Patient, Radiograph, Study
+from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.films import measuring
-from measurements.services.intake import originals, registry
+from measurements.services.intake import originals
 from measurements.services.intake.deciding import Ruling, Verdict, decide
 from measurements.services.intake.incoming import Circumstances, Incoming
 from measurements.services.intake.originals import Original, storing  # noqa: F401
@@ -66,8 +67,8 @@ def _file(original: Original, incoming: Incoming, patient: Patient, actor: Actor
     overruling = ", overruling its identity check" if incoming.is_checked else ""
     audit.changed(actor, f"filed film {film.pk}{overruling}", patient.pk)
     _stop_waiting(film)
-    registry.end_discharge(patient, taken.acquired_on, actor)
     measuring.queue(film)  # of any view: each needs a picture for the browser
+    reevaluate(patient.pk, "A film was added.")
     return film
 
 

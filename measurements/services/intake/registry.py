@@ -136,12 +136,3 @@ def dismiss_duplicate(question: PossibleDuplicate, actor: Actor) -> None:
         ids = question.patient_id, question.other_id
         audit.changed(actor, f"confirmed that patient {ids[0]} and patient {ids[1]} are two people", *ids)
         reevaluate(question.patient.surviving.pk, DETAILS_CHANGED)
-
-
-def end_discharge(patient: Patient, film_on: date, actor: Actor) -> None:
-    """A film from after the discharge shows that the patient is back. Call inside `writing()`."""
-    if patient.discharged_on and film_on > patient.discharged_on:
-        changes = audit.differences(patient, discharged_on=None)
-        patient.amend(discharged_on=None)
-        audit.changed(actor, "ended the discharge with a new film", patient.pk, changes=changes)
-        reevaluate(patient.pk, "A new film ended the discharge.")

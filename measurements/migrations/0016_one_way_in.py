@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("measurements", "0010_recall_what_was_published"),
+        ("measurements", "0015_drop_due_at_of_deliveries"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 

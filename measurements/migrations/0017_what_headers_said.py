@@ -57,7 +57,7 @@ def index_patients(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0011_one_way_in")]
+    dependencies = [("measurements", "0016_one_way_in")]
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)
