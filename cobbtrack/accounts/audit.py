@@ -17,11 +17,12 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from cobbtrack.accounts.models import ANONYMOUS as ANONYMOUS
+from cobbtrack.accounts.models import SYSTEM as SYSTEM
 from cobbtrack.accounts.models import ApiToken, AuditEvent, AuditValues, User
 
 Actor = User | ApiToken | str
 COMMAND_LINE = "command line"
-ANONYMOUS = "anonymous"
 
 
 @dataclass(frozen=True)

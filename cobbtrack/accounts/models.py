@@ -12,6 +12,10 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+# Actors of the audit trail who have no account, and whose names no account may take.
+ANONYMOUS = "anonymous"
+SYSTEM = "system"
+
 
 class UserManager(BaseUserManager["User"]):
     def create_user(self, username: str, password: str | None = None, **fields: Any) -> "User":
@@ -66,6 +70,8 @@ class User(AbstractBaseUser):
 
     def clean(self) -> None:
         super().clean()
+        if self._state.adding and self.username.lower() in (ANONYMOUS, SYSTEM):
+            raise ValidationError({"username": "That username is taken."})
         if self.is_active_surgeon and not self.email:
             raise ValidationError({"email": "A surgeon needs an address, to be told of high alerts."})
 

@@ -25,6 +25,8 @@ class NotAdmitted(Exception):
 
 def _username_for(identity: Identity) -> str:
     wanted = identity.username or identity.email or identity.uid[:12]
+    if wanted.lower() in (audit.ANONYMOUS, audit.SYSTEM):
+        wanted += "_"
     return re.sub(r"[^\w.@+-]", "_", wanted)[:150]
 
 

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from measurements.web.administration import accounts, audit, background, policy, tokens
+from measurements.web.administration import accounts, background, policy, tokens
+from measurements.web.administration.trail.page import audit_trail
 
 urlpatterns = [
     path("accounts/people/", accounts.accounts, name="accounts"),
@@ -11,7 +12,7 @@ urlpatterns = [
     path("accounts/tokens/<uuid:token_id>/revoke/", tokens.revoke_token, name="revoke_token"),
     path("administration/", background.status_page, name="status"),
     path("administration/policy/", policy.policy, name="policy"),
-    path("administration/audit/", audit.audit_trail, name="audit"),
+    path("administration/audit/", audit_trail, name="audit"),
     path("administration/deliveries/", background.deliveries, name="deliveries"),
     path("administration/deliveries/<uuid:delivery_id>/resend/", background.resend, name="resend"),
     path("administration/webhooks/<uuid:webhook_id>/remove/", background.remove_webhook, name="remove_webhook"),
