@@ -42,6 +42,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "measurements.web.guards.never_stored",
     "measurements.web.guards.refuse_large_uploads",
+    "measurements.web.guards.take_turns",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -54,7 +55,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
 ]
 
-DATABASES = {"default": {**environment.DATABASE, "CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
+DATABASES = {"default": dict(environment.DATABASE)}
 if "sqlite" in environment.DATABASE["ENGINE"]:
     # WAL alone still gives lock errors under contention: each transaction must take the write lock at its start.
     DATABASES["default"]["OPTIONS"] = {

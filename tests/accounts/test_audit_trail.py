@@ -66,7 +66,8 @@ def test_a_second_factors_life_is_recorded(clinic):
     client.post("/accounts/2fa/authenticate/", totp_code(secret))
     client.post("/accounts/reauthenticate/", {"password": PASSWORD})
     client.post("/accounts/2fa/totp/deactivate/")
-    assert [event.what for event in AuditEvent.objects.filter(actor="surgeon").exclude(kind="sign_in")] == [
+    events = AuditEvent.objects.filter(actor="surgeon").exclude(kind="sign_in").order_by("pk")
+    assert [event.what for event in events] == [
         "turned two-factor sign-in on",
         "a sign-in: the two-factor code was wrong",
         "turned two-factor sign-in off",

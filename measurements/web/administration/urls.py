@@ -15,5 +15,7 @@ urlpatterns = [
     path("administration/audit/", audit_trail, name="audit"),
     path("administration/deliveries/", background.deliveries, name="deliveries"),
     path("administration/deliveries/<uuid:delivery_id>/resend/", background.resend, name="resend"),
+    path("administration/deliveries/resend/", background.resend_all, name="resend_all"),
+    path("administration/deliveries/<uuid:delivery_id>/dismiss/", background.dismiss, name="dismiss_delivery"),
     path("administration/webhooks/<uuid:webhook_id>/remove/", background.remove_webhook, name="remove_webhook"),
 ]
