@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+import traceback
 from pathlib import Path
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from django.core.files.storage import FileSystemStorage
 
 RESERVE_BYTES = 64 * 2**20  # kept free, so that pages and the database go on working
 DISK_FULL = "The server's disk is full, so nothing was saved. Ask an administrator to free some space, then try again."
+STORE_DOWN = "The film store cannot be reached just now, so nothing was saved. Try again in a few minutes."
 
 
 def has_room_for(size_bytes: int) -> bool:
@@ -23,6 +25,15 @@ def is_disk_full(error: BaseException | None) -> bool:
         getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         or getattr(cause, "sqlite_errorname", "") == "SQLITE_FULL"
         or getattr(cause, "sqlstate", "") == "53100"  # PostgreSQL's disk_full
+    )
+
+
+def is_store_down(error: BaseException | None) -> bool:
+    """Each backend has errors of its own, so they are known by where they came from."""
+    backend = str(settings.STORAGES["default"]["BACKEND"]).rpartition(".")[0]
+    frames = traceback.walk_tb(error.__traceback__ if error else None)
+    return not isinstance(error, FileNotFoundError) and any(
+        frame.f_globals["__name__"] == backend for frame, _ in frames
     )
 
 

@@ -133,6 +133,14 @@ class Site:
     def children(self, word):
         return [child for child in psutil.Process(self.server.pid).children() if child.cmdline()[-1:] == [word]]
 
+    def working_child(self, role):
+        """The process that does a role's work, under the role's own supervisor."""
+        return eventually(lambda: [child for parent in self.children(role) for child in parent.children()])[0]
+
+    def has(self, rows):
+        with self.opened():
+            return rows.all().exists()
+
     def kill(self, process):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

@@ -1,5 +1,6 @@
 """Rows that keep the site running: jobs, deliveries, retried requests and heartbeats."""
 
+from datetime import datetime
 from typing import ClassVar, Self
 
 from django.conf import settings
@@ -75,6 +76,10 @@ class Delivery(Record):
     def outcome(self) -> str:
         """Of the latest attempt."""
         return self.log[-1]["outcome"] if self.log else ""
+
+    @property
+    def history(self) -> list[tuple[datetime, str]]:
+        return [(datetime.fromisoformat(attempt["at"]), attempt["outcome"]) for attempt in self.log]
 
 
 class RememberedRequest(models.Model):

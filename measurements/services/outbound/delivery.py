@@ -37,6 +37,8 @@ def add_webhook(url: str, actor: Actor) -> Webhook:
         raise Refusal(
             "That address is not at an origin that the operator has listed in COBBTRACK_WEBHOOK_ORIGINS.", "url"
         )
+    if Webhook.objects.filter(url=url, removed_at=None).exists():
+        raise Refusal("That address has a webhook already. For a new secret, remove it and add it again.", "url")
     webhook = Webhook.objects.create(url=url, secret="whsec_" + base64.b64encode(secrets.token_bytes(32)).decode())
     audit.changed(actor, f"added webhook {webhook.pk}")
     return webhook
