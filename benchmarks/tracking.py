@@ -10,7 +10,8 @@ import click
 
 from measurements.network.reader import FilmReader
 from measurements.progression.history import CurveValue, FilmValue
-from measurements.progression.tracking import settle_sides, track_curves
+from measurements.progression.sides import settle_sides
+from measurements.progression.tracking import track_curves
 from measurements.spine.curves import Curve
 from measurements.spine.levels import patient_side
 from measurements.training.labelled import read_labelled_set

@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 from django.utils import timezone
 
+from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import User
 from measurements.models import Patient, Treatment
 from measurements.services.care import plans, treatments
@@ -14,7 +15,7 @@ from measurements.services.intake import filing, registry
 from measurements.training.phantom_dicom import phantom_dicom
 from measurements.training.phantoms import draw_phantom
 
-ACTOR = "demo"
+ACTOR = audit.COMMAND_LINE
 FUSED = ("T4", "L1")
 
 

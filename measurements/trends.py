@@ -1,23 +1,18 @@
-"""A patient's rows, read into the pure evaluation and back."""
+"""A patient's rows with their evaluation: all that a page, a report or a list says of them."""
 
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from uuid import UUID
 
 from django.utils import timezone
 
-from measurements.models import Alert, Measurement, Patient, PolicyVersion, Radiograph, TrackedCurve, Treatment
+from measurements.histories import history_of
+from measurements.models import Alert, Patient, PolicyVersion, Radiograph, TrackedCurve, Treatment
 from measurements.progression.evaluation import Evaluation, evaluate
-from measurements.progression.history import CurveValue, FilmValue, FollowUp, History, Seen
 from measurements.progression.policy import Policy
-from measurements.progression.series import period_of
-from measurements.progression.tracking import Point, Track, angle_at_levels_deg
-from measurements.progression.wording import current_tracks, headline
-from measurements.spine.curves import corners_of
-from measurements.spine.geometry import endplate_tilts_deg, whole_degrees
-from measurements.spine.levels import patient_side
-
-READERS_DIFFER_BY_DEG = 7  # the 95% limit in Morrissy 1990
+from measurements.progression.tracking import Track, TrackPoint
+from measurements.progression.wording import headline
+from measurements.spine.geometry import whole_degrees
 
 
 @dataclass(frozen=True)
@@ -25,18 +20,23 @@ class TrendRow:
     """One curve on one film, with all that a chart or a table says of it."""
 
     track: Track
-    point: Point
+    point: TrackPoint
     film: Radiograph
     period: int | None
-    is_compared: bool
-    is_reference: bool
-    change_deg: int | None  # from the reference
-    earlier_levels: str  # the reference's end vertebrae, where they have moved since
-    at_earlier_levels_deg: int | None
+    is_compared: bool = False
+    is_reference: bool = False
+    change_deg: int | None = None  # from the reference
+    earlier_levels: str = ""  # the reference's end vertebrae, where they have moved since
+    at_earlier_levels_deg: int | None = None
 
     @property
     def name(self) -> str:
         return self.track.name(self.point)
+
+    @property
+    def curve_id(self) -> str | None:
+        """None where an operated curve is too straight to be among the film's own."""
+        return self.point.found.id if self.point.found else None
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Trend:
 
     @property
     def live_alerts(self) -> list[Alert]:
-        """The high ones first."""
-        return sorted((alert for alert in self.alerts if not alert.ended_at), key=lambda alert: alert.priority)
+        """The most urgent first."""
+        return Alert.most_urgent_first(alert for alert in self.alerts if not alert.ended_at)
 
     @property
     def policy(self) -> Policy:
@@ -61,104 +61,65 @@ class Trend:
 
     @property
     def headlines(self) -> list[str]:
-        return [headline(track, self.evaluation) for track in current_tracks(self.evaluation)]
+        return [headline(track, self.evaluation) for track in self.evaluation.current_tracks]
 
     @property
     def tracks(self) -> list[Track]:
         """The curves of the latest visit first, largest first."""
-        current = current_tracks(self.evaluation)
+        current = self.evaluation.current_tracks
         return current + [track for track in self.evaluation.tracks if track not in current]
 
+    def track_with(self, curve_id: str) -> Track | None:
+        """For a curve of a film's current measurement. Its `title` is the curve's one name."""
+        for track in self.evaluation.tracks:
+            if any(point.found and point.found.id == curve_id for point in track.points):
+                return track
+        return None
+
+    def stored_curves(self, track: Track) -> list[TrackedCurve]:
+        return [self.curves[point.found.id] for point in track.points if point.found and point.found.id in self.curves]
+
+    def tracking_id(self, track: Track) -> UUID | None:
+        """None until the patient has been evaluated."""
+        return next((curve.tracking_id for curve in self.stored_curves(track)), None)
+
     def rows(self, track: Track) -> list[TrendRow]:
-        runs = {value.point: run for run in self.evaluation.runs[track] for value in run.values if value.point}
-        rows = []
-        for point in track.points:
-            run = runs.get(point)
-            reference = run.sound[0] if run and run.sound and run.sound[0].film.day <= point.film.day else None
-            is_reference = bool(reference and reference.point is point)
-            then = reference.point.curve if reference and reference.point else point.curve
-            moved = (
-                angle_at_levels_deg(point.film, then)
-                if (then.upper, then.lower) != (point.curve.upper, point.curve.lower)
-                else None
-            )
-            rows.append(
-                TrendRow(
-                    track,
-                    point,
-                    self.films[point.film.id],
-                    period_of(point.film.day, self.evaluation.operations),
-                    is_compared=run is not None,
-                    is_reference=is_reference,
-                    change_deg=point.curve.shown_deg - reference.angle_deg if reference and not is_reference else None,
-                    earlier_levels="" if moved is None else f"{then.upper}–{then.lower}",
-                    at_earlier_levels_deg=None if moved is None else whole_degrees(moved),
-                )
-            )
-        return rows
+        return [self._row(track, point) for point in track.points]
 
-
-def _film_value(film: Radiograph, measurement: Measurement, tracked: dict[str, TrackedCurve]) -> FilmValue:
-    curves = [
-        CurveValue(
-            curve.id,
-            curve.angle_deg,
-            curve.region,
-            curve.convexity and patient_side(curve.convexity, film.facing),
-            curve.upper,
-            curve.lower,
-            same_as=str(tracked[curve.id].same_as_id or "") or None,
-            is_new=tracked[curve.id].is_new,
+    def _row(self, track: Track, point: TrackPoint) -> TrendRow:
+        film, period = self.films[point.film.id], self.evaluation.periods.of(point.film.day)
+        run = self.evaluation.run_with(track, point)
+        reference = run.sound[0] if run and run.sound else None
+        if reference is None or reference.day > point.film.day:
+            return TrendRow(track, point, film, period, is_compared=run is not None)
+        if reference.point is point:
+            return TrendRow(track, point, film, period, is_compared=True, is_reference=True)
+        has_moved = reference.point and reference.curve.levels != point.curve.levels
+        moved_deg = point.film.angle_at_levels_deg(reference.curve) if has_moved else None
+        return TrendRow(
+            track,
+            point,
+            film,
+            period,
+            is_compared=True,
+            change_deg=point.curve.shown_deg - reference.angle_deg,
+            earlier_levels="" if moved_deg is None else reference.curve.levels,
+            at_earlier_levels_deg=None if moved_deg is None else whole_degrees(moved_deg),
         )
-        for curve in film.curves
-    ]
-    spine = measurement.spine
-    tilts = endplate_tilts_deg(corners_of(spine)) * (-1 if film.facing == Radiograph.Facing.BEHIND else 1)
-    reviewed = measurement.reviewed_at is not None or measurement.kind == Measurement.Kind.IMPORTED
-    value = FilmValue(
-        str(film.pk),
-        film.study.acquired_on,
-        curves,
-        film.counted_posture,
-        bool(film.in_brace),
-        side_confirmed=bool(film.facing),
-        reviewed=reviewed,
-        flagged=measurement.status == Measurement.Status.NEEDS_REVIEW,
-        is_reference=film.is_reference,
-        tilts_deg={vertebra.level: pair for vertebra, pair in zip(spine, tilts.tolist(), strict=True)},
-    )
-    # Whoever measured something else by hand has set the vertebrae aside.
-    for curve in (curve for curve, stored in zip(curves, film.curves, strict=True) if stored.is_by_hand):
-        between = angle_at_levels_deg(value, curve)
-        if between is None or abs(between - curve.angle_deg) > READERS_DIFFER_BY_DEG:
-            return replace(value, tilts_deg={})
-    return value
 
 
-def trend_of(patient: Patient) -> Trend:
-    """Five queries, however long the history."""
+def trend_of(patient: Patient, policy_version: PolicyVersion | None = None) -> Trend:
+    """Five queries, however long the history. Another `policy_version` shows what it would change."""
     rows = Radiograph.objects.filter(study__patient=patient).select_related("study", "current__reviewed_by")
-    films = {str(film.pk): film for film in rows.order_by("study__acquired_on", "created_at")}
-    for film in films.values():
+    films = list(rows.order_by("study__acquired_on", "created_at"))
+    for film in films:
         film.study.patient = patient
+        if film.current:
+            film.current.radiograph = film
     # Read after the films, so that a measurement committed in between has its curves here.
-    tracked = defaultdict(
-        TrackedCurve, {str(c.pk): c for c in TrackedCurve.objects.filter(radiograph__study__patient=patient)}
-    )
+    tracked = {str(curve.pk): curve for curve in TrackedCurve.objects.filter(radiograph__study__patient=patient)}
     treatments = list(patient.treatments.filter(voided_at=None))
     alerts = list(patient.alerts.select_related("closed_by").order_by("-created_at"))
-    history = History(
-        [_film_value(film, film.current, tracked) for film in films.values() if film.current and film.curves],
-        [treatment.started_on for treatment in treatments if treatment.kind == Treatment.Kind.OPERATION],
-        [
-            Seen(f["curve"], f["angle"], f["reason"], f["priority"], a.decision == Alert.Decision.MEASUREMENT_ERROR)
-            for a in alerts
-            if a.state == Alert.State.CLOSED
-            for f in a.findings
-        ],
-        FollowUp(patient.follow_up_on, patient.follow_up_set_on)
-        if patient.follow_up_on and patient.follow_up_set_on
-        else None,
-    )
-    version, today = PolicyVersion.current(), timezone.localdate()
-    return Trend(patient, films, tracked, treatments, alerts, version, evaluate(history, version.policy, today), today)
+    version, today = policy_version or PolicyVersion.current(), timezone.localdate()
+    evaluation = evaluate(history_of(patient, films, tracked, treatments, alerts, today), version.policy, today)
+    return Trend(patient, {str(f.pk): f for f in films}, tracked, treatments, alerts, version, evaluation, today)

@@ -1,3 +1,6 @@
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
 from typing import ClassVar, Self
 
 from django.conf import settings
@@ -8,6 +11,7 @@ from django.utils import timezone
 from measurements.models.base import Record
 from measurements.models.films import Radiograph
 from measurements.models.patients import Patient
+from measurements.progression.history import years_between
 from measurements.progression.policy import Policy
 
 
@@ -17,6 +21,7 @@ class PolicyVersion(models.Model):
     values = models.JSONField()
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True)
     created_at = models.DateTimeField(default=timezone.now)
+    is_upgrade = models.BooleanField(default=False)  # a new release changed the rules
 
     @classmethod
     def current(cls) -> "PolicyVersion":
@@ -25,6 +30,31 @@ class PolicyVersion(models.Model):
     @property
     def policy(self) -> Policy:
         return Policy(**self.values)
+
+
+@dataclass(frozen=True)
+class Figures:
+    """An alert's numbers, for columns. They are in `unit`, and the days are ISO dates."""
+
+    name: str
+    unit: str
+    now: float
+    now_on: str
+    earlier: float | None  # what it was compared with; None for a reversal, or where the size alone alerts
+    earlier_on: str | None
+    peak: float | None  # where it has since come down
+    is_in_doubt: bool
+    spark: list[list[float]]  # [day number, value, period], oldest first
+
+    @property
+    def change(self) -> float | None:
+        return None if self.earlier is None else round(self.now - self.earlier, 1)
+
+    @property
+    def change_per_year(self) -> float | None:
+        if self.change is None or self.earlier_on is None:
+            return None
+        return self.change / years_between(date.fromisoformat(self.earlier_on), date.fromisoformat(self.now_on))
 
 
 class AlertQuerySet(models.QuerySet["Alert"]):
@@ -39,6 +69,11 @@ class Alert(Record):
         CLOSED = "closed"
         WITHDRAWN = "withdrawn"
 
+    class Subject(models.TextChoices):
+        CURVE = "curve"
+        PARAMETER = "parameter"
+        PATIENT = "patient"
+
     class Priority(models.TextChoices):
         HIGH = "high"
         WATCH = "watch"
@@ -52,13 +87,15 @@ class Alert(Record):
         DISCHARGE = "discharge", "Discharge or transfer"
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="alerts")
-    tracking_id = models.UUIDField()  # the curve's; for an overdue follow-up, the patient's id
+    subject = models.CharField(max_length=9, choices=Subject, default=Subject.CURVE)
+    tracking_id = models.UUIDField()  # of its subject: the curve's, the patient's, or one for each kind of trouble
     policy = models.ForeignKey(PolicyVersion, models.PROTECT)
     state = models.CharField(max_length=12, choices=State, default=State.OPEN)
     priority = models.CharField(max_length=5, choices=Priority)
     reasons = models.JSONField()
     sentence = models.TextField()
     findings = models.JSONField(default=list)
+    stored_figures = models.JSONField(null=True)
     revision = models.PositiveIntegerField(default=1)  # so that nobody closes evidence that they have not seen
     film = models.ForeignKey(Radiograph, models.SET_NULL, null=True, related_name="+")
     earlier_film = models.ForeignKey(Radiograph, models.SET_NULL, null=True, related_name="+")
@@ -82,3 +119,17 @@ class Alert(Record):
 
     def get_absolute_url(self) -> str:
         return reverse("alert", args=[self.pk])
+
+    @property
+    def figures(self) -> Figures | None:
+        return Figures(**self.stored_figures) if self.stored_figures else None
+
+    @staticmethod
+    def most_urgent_first(alerts: Iterable["Alert"]) -> list["Alert"]:
+        """High before watch; within each, curves by size, then the parameters, then the patient."""
+        curves, others = [], []
+        for alert in alerts:
+            (curves if alert.subject == Alert.Subject.CURVE else others).append(alert)
+        curves.sort(key=lambda alert: alert.figures.now if alert.figures else 0, reverse=True)
+        others.sort(key=lambda alert: alert.subject == Alert.Subject.PATIENT)
+        return sorted(curves + others, key=lambda alert: alert.priority != Alert.Priority.HIGH)

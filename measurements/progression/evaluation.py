@@ -1,93 +1,116 @@
 """The one evaluation of a patient."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property
 
+from measurements.progression.alerts import CurveAlert, ParameterAlert
+from measurements.progression.alignment_rules import alignment_alerts
+from measurements.progression.closing import still_open
+from measurements.progression.counting import in_order, precedence_of
 from measurements.progression.history import FilmValue, History
+from measurements.progression.operated import follow_operated_curves
+from measurements.progression.periods import Periods, periods_of
 from measurements.progression.policy import Policy
-from measurements.progression.rules import REASONS, Finding, Priority, not_yet_seen, replay
+from measurements.progression.replay import Replay
 from measurements.progression.series import Run, runs_of
-from measurements.progression.tracking import Point, Track, settle_sides, track_curves
+from measurements.progression.sides import settle_sides
+from measurements.progression.tracking import Track, TrackPoint, track_curves
 
 EARLY_VISIT = timedelta(days=30)  # a film this long before a follow-up date keeps the appointment
 
 
 @dataclass(frozen=True)
-class CurveAlert:
-    track: Track
-    findings: Sequence[Finding]
-
-    @property
-    def priority(self) -> Priority:
-        return self.lead.priority
-
-    @property
-    def reasons(self) -> list[str]:
-        return [reason for reason in REASONS if any(finding.reason == reason for finding in self.findings)]
-
-    @property
-    def lead(self) -> Finding:
-        """The newest of the most urgent findings."""
-        return max(
-            self.findings,
-            key=lambda f: (f.priority == "high", f.point.film.day, f.reason == "post_op_rapid", f.change_deg),
-        )
-
-
-@dataclass(frozen=True)
 class Evaluation:
-    films: Sequence[FilmValue]
-    operations: Sequence[date]
+    films: Sequence[FilmValue]  # frontal, in order, with their sides settled
+    laterals: Sequence[FilmValue]
+    periods: Periods
     runs: Mapping[Track, Sequence[Run]]
     alerts: Sequence[CurveAlert]
+    parameter_alerts: Sequence[ParameterAlert]
     mirrored_film_ids: set[str]
-    unlinked: Sequence[Point]  # large curves with no earlier value, which no rule could judge
+    unlinked: Sequence[TrackPoint]  # large curves with no earlier value, which no rule could judge
     overdue_since: date | None
-
-    @property
-    def period(self) -> int:
-        return len(self.operations)
 
     @property
     def tracks(self) -> list[Track]:
         return list(self.runs)
+
+    @property
+    def operations(self) -> Periods:
+        return self.periods
+
+    def run_with(self, track: Track, point: TrackPoint) -> Run | None:
+        return next((run for run in self.runs[track] if any(value.point is point for value in run.values)), None)
+
+    def latest_point(self, track: Track) -> TrackPoint:
+        """The value to quote: the one that counts on its last day."""
+        counted = [value.point for run in self.runs[track] for value in run.values if value.point] or track.points
+        last_day = max(point.film.day for point in counted)
+        on_last_day = [point for point in counted if point.film.day == last_day]
+        return max(on_last_day, key=lambda point: precedence_of(point.film, point.curve))
+
+    @cached_property
+    def current_tracks(self) -> list[Track]:
+        """The curves of the latest visit, largest first."""
+        points = {track: self.latest_point(track) for track in self.tracks}
+        upright = {track: point for track, point in points.items() if point.film.is_compared} or points
+        last_day = max((point.film.day for point in upright.values()), default=None)
+        current = [track for track, point in upright.items() if point.film.day == last_day]
+        return sorted(current, key=lambda track: points[track].present_extent.angle_deg, reverse=True)
 
 
 def _overdue_since(history: History, today: date) -> date | None:
     plan = history.follow_up
     if plan is None or plan.due_on >= today:
         return None
-    days = (film.day for film in history.films if film.is_compared)
-    kept = any(day >= plan.due_on or (day > plan.set_on and day >= plan.due_on - EARLY_VISIT) for day in days)
-    return None if kept else plan.due_on
+    for film in history.films:
+        is_in_time = film.day >= plan.due_on or (film.day > plan.set_on and film.day >= plan.due_on - EARLY_VISIT)
+        if film.is_compared and is_in_time:
+            return None
+    return plan.due_on
 
 
-def _is_unlinked(start: Point, alike: Sequence[Run], policy: Policy) -> bool:
-    """Whether a curve starts well above every curve of the visit before. `alike` are its series' runs."""
-    if start.curve.is_new or start.curve.same_as or start.film.is_reference:
-        return False
-    before = [
-        (value.film.day, value.angle_deg) for run in alike for value in run.sound if value.film.day < start.film.day
-    ]
-    return bool(before) and start.curve.shown_deg - max(before)[1] >= policy.progression_deg
+def _unlinked(runs: Sequence[Run], policy: Policy) -> list[TrackPoint]:
+    """Curves that start well above every curve of the like visit before."""
+    unlinked = []
+    for run in runs:
+        start = run.sound[0].point if run.sound else None
+        if start is None or run.values[0].point is not start:
+            continue
+        if start.curve.is_new or start.curve.same_as or start.film.is_reference:
+            continue
+        alike = [value for other in runs if other.series == run.series for value in other.sound]
+        day_before = max((value.day for value in alike if value.day < start.film.day), default=None)
+        angles_deg = [value.angle_deg for value in alike if value.day == day_before]
+        if angles_deg and start.curve.shown_deg - max(angles_deg) >= policy.progression_deg:
+            unlinked.append(start)
+    return unlinked
 
 
 def evaluate(history: History, policy: Policy, today: date) -> Evaluation:
-    """Replay the whole history. The alerts are those that are open now, at most one for each curve."""
-    operations = sorted({day for day in history.operations if day <= today})
-    films, mirrored = settle_sides(history.films)
-    runs = {track: runs_of(track, films, operations) for track in track_curves(films)}
-    current = [(track, run) for track, its in runs.items() for run in its if run.period == len(operations)]
-    alerts = []
-    for track in runs:
-        own, others = [run for t, run in current if t is track], [(t, run) for t, run in current if t is not track]
-        if findings := not_yet_seen(track, replay(track, own, others, policy), history.closed, policy):
-            alerts.append(CurveAlert(track, findings))
-    unlinked = [
-        start
-        for _, run in current
-        if run.sound and (start := run.sound[0].point)
-        if _is_unlinked(start, [its for _, its in current if its.series == run.series], policy)
-    ]
-    return Evaluation(films, operations, runs, alerts, mirrored, unlinked, _overdue_since(history, today))
+    """Replay the whole history. The alerts are those that are open now, at most one for each subject."""
+    films, mirrored_ids = settle_sides(history.films)
+    done = [operation for operation in history.operations if operation.day <= today]
+    history = replace(history, films=films, laterals=in_order(history.laterals), operations=done)
+    periods, tracks = periods_of(done, films, policy), track_curves(films)
+    follow_operated_curves(tracks, films, periods)
+    runs = {track: runs_of(track, films, periods) for track in tracks}
+
+    replay, alerts = Replay(runs, periods, history.birth_date, policy), []
+    for track in tracks:
+        if findings := still_open(track, replay.findings(track), history.closed, policy):
+            alerts.append(CurveAlert(track, runs[track], findings))
+    current_runs = [run for track in tracks for run in runs[track] if run.period == periods.current]
+    return Evaluation(
+        films=films,
+        laterals=history.laterals,
+        periods=periods,
+        runs=runs,
+        alerts=alerts,
+        parameter_alerts=alignment_alerts(history, tracks, periods, policy),
+        mirrored_film_ids=mirrored_ids,
+        unlinked=_unlinked(current_runs, policy),
+        overdue_since=_overdue_since(history, today),
+    )

@@ -3,13 +3,31 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from enum import Enum
+from typing import NamedTuple
 
 from measurements.spine.geometry import whole_degrees
 from measurements.spine.levels import Region, Side
+from measurements.spine.parameters import ParameterValue
 
-Series = tuple[str, bool]  # posture, and whether in brace
 COMPARED_POSTURES = ("standing", "sitting")
-STANDING: Series = ("standing", False)
+DAYS_PER_YEAR = 365.25
+
+
+class Series(NamedTuple):
+    """Only films of one series are compared."""
+
+    posture: str
+    in_brace: bool
+
+
+STANDING = Series("standing", in_brace=False)
+
+
+class Doubt(Enum):
+    NONE = "none"
+    UNCERTAIN = "uncertain"
+    CUT_SHORT = "cut_short"  # the curve may run on past the film's edge, and so be larger
 
 
 @dataclass(frozen=True)
@@ -20,12 +38,23 @@ class CurveValue:
     side: Side | None  # the patient's; on a film whose side is unconfirmed, as if seen from the front
     upper: str | None = None  # imported values have no levels
     lower: str | None = None
+    apex: str | None = None
+    doubt: Doubt = Doubt.NONE  # a surgeon's signature ends it
+    is_by_person: bool = False  # drawn by hand, or with an endplate moved
     same_as: str | None = None  # a person's word that this is the curve with that id
     is_new: bool = False  # a person's word that this is none of the earlier curves
 
     @property
     def shown_deg(self) -> int:
         return whole_degrees(self.angle_deg)
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.doubt is not Doubt.NONE
+
+    @property
+    def levels(self) -> str:
+        return f"{self.upper}–{self.lower}" if self.upper else ""
 
 
 @dataclass(frozen=True)
@@ -37,29 +66,56 @@ class FilmValue:
     in_brace: bool = False
     side_confirmed: bool = True
     reviewed: bool = True
-    flagged: bool = False
+    may_be_no_spine: bool = False
     is_reference: bool = False  # picked by a surgeon
     # Level: its upper and lower endplate's tilt, signed so that upper minus lower is positive on a right curve.
     tilts_deg: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    parameters: Mapping[str, ParameterValue] = field(default_factory=dict)  # by `parameter_key`
 
     @property
     def series(self) -> Series:
-        return (self.posture, self.in_brace)
+        return Series(self.posture, self.in_brace)
 
     @property
     def is_compared(self) -> bool:
         return self.posture in COMPARED_POSTURES
 
+    @property
+    def major(self) -> CurveValue:
+        return max(self.curves, key=lambda curve: curve.angle_deg)
+
+    @property
+    def flagged(self) -> bool:
+        if any(curve.doubt is Doubt.CUT_SHORT for curve in self.curves):
+            return True
+        return bool(self.curves) and self.major.is_doubted
+
+    def angle_at_levels_deg(self, curve: CurveValue) -> float | None:
+        """This film's angle between another film's end vertebrae; negative where it bends the other way."""
+        if curve.upper not in self.tilts_deg or curve.lower not in self.tilts_deg:
+            return None
+        opening_deg = self.tilts_deg[curve.upper][0] - self.tilts_deg[curve.lower][1]
+        return opening_deg if curve.side == "right" else -opening_deg
+
 
 @dataclass(frozen=True)
-class Seen:
-    """One finding that a person had before them when they closed an alert."""
+class Operation:
+    day: date
+    procedure: str = ""  # empty where nobody has said
+    upper: str | None = None  # the instrumented levels
+    lower: str | None = None
 
-    curve_id: str
-    angle_deg: int
+
+@dataclass(frozen=True)
+class ClosedFinding:
+    """One finding that a surgeon had before them when they closed an alert."""
+
+    value_id: str  # the curve's on its film; for a parameter, the film's
+    amount: float  # in degrees, or in the parameter's unit
     reason: str
     priority: str
     is_disowned: bool = False  # closed as no true change
+    is_settled: bool = False  # decided on whatever its priority turns out to be, as when it rested on a doubted value
 
 
 @dataclass(frozen=True)
@@ -70,7 +126,17 @@ class FollowUp:
 
 @dataclass(frozen=True)
 class History:
-    films: Sequence[FilmValue]
-    operations: Sequence[date] = ()
-    closed: Sequence[Seen] = ()
+    birth_date: date
+    films: Sequence[FilmValue]  # frontal
+    laterals: Sequence[FilmValue] = ()  # with parameters and no curves
+    operations: Sequence[Operation] = ()
+    closed: Sequence[ClosedFinding] = ()
     follow_up: FollowUp | None = None
+
+
+def parameter_key(code: str, curve_id: str | None = None) -> str:
+    return f"{code} {curve_id}" if curve_id else code
+
+
+def years_between(earlier: date, later: date) -> float:
+    return (later - earlier).days / DAYS_PER_YEAR

@@ -1,56 +1,133 @@
 """What a brace, bending and surgery do to a curve."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from enum import Enum
+from statistics import mean
 
 from measurements.progression.evaluation import Evaluation
-from measurements.progression.history import STANDING
-from measurements.progression.series import period_of
-from measurements.progression.tracking import Point, Track
+from measurements.progression.history import COMPARED_POSTURES, FilmValue, Series
+from measurements.progression.operated import at_levels_of
+from measurements.progression.series import Value, one_value_a_day
+from measurements.progression.tracking import Track
+from measurements.spine.levels import Side
+
+END_VERTEBRAE = 3  # at each end of the spine, for its overall bend
+
+
+class Effect(Enum):
+    FIRST_IN_BRACE = "first_in_brace"
+    LATEST_IN_BRACE = "latest_in_brace"
+    FLEXIBILITY = "flexibility"
+    SURGICAL_CORRECTION = "surgical_correction"
+    CORRECTION_KEPT = "correction_kept"
 
 
 @dataclass(frozen=True)
 class Outcome:
-    kind: Literal["in_brace_correction", "bending_flexibility", "surgical_correction", "correction_kept"]
-    before: Point
-    after: Point
+    effect: Effect
+    before: Value
+    after: Value
     percent: int
 
 
-def _reduction(before: Point, after: Point) -> int:
-    return round(100 * (before.curve.shown_deg - after.curve.shown_deg) / before.curve.shown_deg)
+def _reduction(effect: Effect, before: Value, after: Value) -> Outcome:
+    return Outcome(effect, before, after, round(100 * (before.angle_deg - after.angle_deg) / before.angle_deg))
 
 
-def outcomes(track: Track, evaluation: Evaluation) -> Iterator[Outcome]:
-    """The latest of each kind for which the films exist. Flagged values are left out."""
-    unbraced: dict[tuple[int, str], list[Point]] = {
-        (run.period, run.series[0]): [value.point for value in run.sound if value.point and value.angle_deg]
-        for run in evaluation.runs[track]
-        if not run.series[1]
-    }
-    sound = [point for point in track.points if not point.film.flagged]
+def _values(track: Track, evaluation: Evaluation, series: Series) -> list[Value]:
+    """In all periods, oldest first."""
+    runs = [run for run in evaluation.runs[track] if run.series == series]
+    return [value for run in runs for value in run.measured if not value.may_be_cut_short]
 
-    def upright_before(point: Point) -> Point | None:
-        period = period_of(point.film.day, evaluation.operations)
-        postures = [point.film.posture] if point.film.is_compared else ["standing", "sitting"]
-        earlier = (p for posture in postures if period is not None for p in unbraced.get((period, posture), []))
-        return max((p for p in earlier if p.film.day <= point.film.day), key=lambda p: p.film.day, default=None)
 
-    braced = [point for point in sound if point.film.in_brace and point.film.is_compared]
-    if braced and (free := upright_before(braced[-1])):
-        yield Outcome("in_brace_correction", free, braced[-1], _reduction(free, braced[-1]))
-    if bent := [point for point in sound if point.film.posture == "bending"]:
-        # Of a day's left and right bends, the one that straightens this curve counts.
-        best = max(bent, key=lambda point: (point.film.day, -point.curve.angle_deg))
-        if (upright := upright_before(best)) and _reduction(upright, best) >= 0:
-            yield Outcome("bending_flexibility", upright, best, _reduction(upright, best))
-    for posture in (STANDING[0], "sitting"):
-        before, after = unbraced.get((evaluation.period - 1, posture)), unbraced.get((evaluation.period, posture))
+def _last_upright(track: Track, evaluation: Evaluation, film: FilmValue) -> Value | None:
+    """The curve out of brace, on this film's day or before it in its period."""
+    period = evaluation.periods.of(film.day)
+    for posture in [film.posture] if film.is_compared else COMPARED_POSTURES:
+        for value in reversed(_values(track, evaluation, Series(posture, in_brace=False))):
+            if value.day <= film.day and evaluation.periods.of(value.day) == period and value.angle_deg > 0:
+                return value
+    return None
+
+
+def _in_brace(track: Track, evaluation: Evaluation) -> list[Outcome]:
+    pairs = []
+    for film in evaluation.films:
+        free = _last_upright(track, evaluation, film) if film.in_brace and film.is_compared else None
+        point = track.on(film)
+        # A brace may straighten a curve until it is no longer found.
+        curve = point.curve if point else free and at_levels_of(free.curve, film, film.flagged)
+        if free and curve:
+            pairs.append((free, Value(film, curve, point)))
+    if not pairs:
+        return []
+    first, last = _reduction(Effect.FIRST_IN_BRACE, *pairs[0]), _reduction(Effect.LATEST_IN_BRACE, *pairs[-1])
+    return [first] if first.after.day == last.after.day else [first, last]
+
+
+def bending_direction(film: FilmValue, upright: FilmValue) -> Side | None:
+    """Towards which of the patient's sides a film is bent: it adds a curve that is convex to the other."""
+    levels = [level for level in film.tilts_deg if level in upright.tilts_deg]
+    if len(levels) < 2 * END_VERTEBRAE:
+        return None
+    turned_deg = [mean(film.tilts_deg[level]) - mean(upright.tilts_deg[level]) for level in levels]
+    return "left" if mean(turned_deg[:END_VERTEBRAE]) > mean(turned_deg[-END_VERTEBRAE:]) else "right"
+
+
+def _bent_towards_its_convexity(track: Track, film: FilmValue, upright: Value) -> Value | None:
+    direction = bending_direction(film, upright.film)
+    if direction and direction != upright.curve.side:
+        return None
+    point = track.on(film)
+    if point and point.curve.is_by_person:
+        return Value(film, point.curve, point)
+    if curve := at_levels_of(upright.curve, film, film.flagged):
+        return Value(film, curve, point)
+    # Imported values have no levels and no direction: a bend that enlarges the curve went the other way.
+    if point and not point.curve.upper and point.curve.shown_deg <= upright.angle_deg:
+        return Value(film, point.curve, point)
+    return None
+
+
+def flexibility(track: Track, evaluation: Evaluation) -> Outcome | None:
+    """On the latest bending film towards the curve's convexity, between the upright film's end vertebrae."""
+    found = []
+    for film in evaluation.films:
+        upright = _last_upright(track, evaluation, film) if film.posture == "bending" else None
+        if upright and (bent := _bent_towards_its_convexity(track, film, upright)):
+            found.append(_reduction(Effect.FLEXIBILITY, upright, bent))
+    latest = [outcome for outcome in found if outcome.after.day == found[-1].after.day]
+    return max(latest, key=lambda outcome: outcome.percent, default=None)
+
+
+def _across_surgery(before: Sequence[Value], after: Sequence[Value]) -> list[Outcome]:
+    found = [_reduction(Effect.SURGICAL_CORRECTION, before[-1], after[0])]
+    gained_deg = before[-1].angle_deg - after[0].angle_deg
+    if len(after) > 1 and gained_deg > 0:
+        kept_deg = before[-1].angle_deg - after[-1].angle_deg
+        found.append(Outcome(Effect.CORRECTION_KEPT, after[0], after[-1], round(100 * kept_deg / gained_deg)))
+    return found
+
+
+def surgical_correction(track: Track, evaluation: Evaluation) -> list[Outcome]:
+    """Of an operated curve, across the last operation on it that started a period."""
+    if not track.operated_on:
+        return []
+    day = track.operated_on[-1]
+    for posture in COMPARED_POSTURES:
+        series = Series(posture, in_brace=False)
+        # Points, not runs: a reference picked later does not move the first film after surgery.
+        points = [point for point in track.points if point.film.series == series]
+        values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
+        whole = [value for value in values if not value.may_be_cut_short]
+        before = [value for value in whole if value.day < day and value.angle_deg > 0]
+        after = [value for value in whole if value.day > day]
         if before and after:
-            yield Outcome("surgical_correction", before[-1], after[0], _reduction(before[-1], after[0]))
-            gained = before[-1].curve.shown_deg - after[0].curve.shown_deg
-            if len(after) > 1 and gained > 0:
-                kept = before[-1].curve.shown_deg - after[-1].curve.shown_deg
-                yield Outcome("correction_kept", after[0], after[-1], round(100 * kept / gained))
-            return
+            return _across_surgery(before, after)
+    return []
+
+
+def outcomes(track: Track, evaluation: Evaluation) -> list[Outcome]:
+    bent = flexibility(track, evaluation)
+    return [*_in_brace(track, evaluation), *([bent] if bent else []), *surgical_correction(track, evaluation)]

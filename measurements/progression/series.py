@@ -2,75 +2,116 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
-from measurements.progression.history import FilmValue, Series
-from measurements.progression.tracking import Point, Track, angle_at_levels_deg
-from measurements.spine.geometry import whole_degrees
+from measurements.progression.counting import latest, precedence_of
+from measurements.progression.history import CurveValue, Doubt, FilmValue, Series
+from measurements.progression.operated import at_levels_of
+from measurements.progression.periods import Periods
+from measurements.progression.tracking import Track, TrackPoint
 
 
 @dataclass(frozen=True)
 class Value:
     film: FilmValue
-    angle_deg: int
-    point: Point | None  # None where the curve had not yet appeared, and the angle is that at its levels
+    curve: CurveValue
+    point: TrackPoint | None  # None where the curve had not yet appeared, and the angle is that at its later levels
+
+    @property
+    def day(self) -> date:
+        return self.film.day
+
+    @property
+    def angle_deg(self) -> int:
+        return self.curve.shown_deg
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.curve.is_doubted
+
+    @property
+    def may_be_cut_short(self) -> bool:
+        return self.curve.doubt is Doubt.CUT_SHORT
 
 
 @dataclass(frozen=True)
 class Run:
-    """One value a day, oldest first, starting at the reference unless flagged values precede it."""
+    """One value a day, oldest first. The first sound one is the reference."""
 
     period: int
     series: Series
     values: Sequence[Value]
+    before_surgery: Value | None = None  # on the last like film before the period
 
     @property
     def sound(self) -> list[Value]:
-        return [value for value in self.values if not value.film.flagged]
+        return [value for value in self.values if not value.is_doubted]
+
+    @property
+    def measured(self) -> list[Value]:
+        """Those since the curve appeared."""
+        return [value for value in self.values if value.point]
+
+    def at_present_extent(self) -> "Run":
+        values = [replace(v, curve=v.point.present_extent) if v.point else v for v in self.values]
+        return replace(self, values=values)
 
 
-def period_of(day: date, operations: Sequence[date]) -> int | None:
-    """0 before the first operation. A film from the day of surgery belongs to no period."""
-    return None if day in operations else sum(operation < day for operation in set(operations))
+def _value_on(film: FilmValue, track: Track, levels: CurveValue) -> Value | None:
+    if point := track.on(film):
+        return Value(film, point.curve, point)
+    curve = at_levels_of(levels, film, film.flagged)
+    return Value(film, curve, None) if curve else None
 
 
-def _run_values(points: Sequence[Point], films: Sequence[FilmValue]) -> list[Value]:
-    start = max((film.day for film in films if film.is_reference and not film.flagged), default=date.min)
-    values = [Value(point.film, point.curve.shown_deg, point) for point in points if point.film.day >= start]
-    if not values:
-        return []
-    first = points[0] if all(v.film.flagged for v in values) else next(v.point for v in values if not v.film.flagged)
-    assert first is not None
-    for film in films:
-        angle = angle_at_levels_deg(film, first.curve)
-        if start <= film.day < first.film.day and angle is not None and not any(v.film is film for v in values):
-            values.append(Value(film, max(0, whole_degrees(angle)), None))
-    values.sort(
-        key=lambda v: (
-            v.film.day,
-            not v.film.is_reference,
-            v.point is None,
-            not v.film.reviewed,
-            v.film.flagged,
-            -v.angle_deg,
-        )
-    )
-    return [value for at, value in enumerate(values) if at == 0 or value.film.day != values[at - 1].film.day]
+def one_value_a_day(values: Sequence[Value]) -> list[Value]:
+    by_day = defaultdict(list)
+    for value in values:
+        by_day[value.day].append(value)
+    counted = []
+    for day in sorted(by_day):
+        measured = [value for value in by_day[day] if value.point]
+        counted.append(max(measured or by_day[day], key=lambda value: precedence_of(value.film, value.curve)))
+    return counted
 
 
-def runs_of(track: Track, films: Sequence[FilmValue], operations: Sequence[date]) -> list[Run]:
-    grouped = defaultdict(list)
+def _run(track: Track, period: int, series: Series, films: Sequence[FilmValue], periods: Periods) -> Run | None:
+    alike = [film for film in films if film.series == series]
+    own = [film for film in alike if periods.of(film.day) == period]
+    picked_on = max((film.day for film in own if film.is_reference and not film.flagged), default=None)
+    own = [film for film in own if picked_on is None or film.day >= picked_on]
+    points = [point for point in map(track.on, own) if point]
+    if not points:
+        return None
+    first = next((point for point in points if not point.curve.is_doubted), points[0])
+    # Before a curve appears, the angle at its levels stands in. Later, a film without it is a gap.
+    values = [_value_on(film, track, first.curve) for film in own if film.day < first.film.day or track.on(film)]
+    run = Run(period, series, one_value_a_day([value for value in values if value]))
+    if period == 0 or picked_on:
+        return run
+    started_on = periods.starts[period - 1].day
+    earlier = [film for film in alike if film.day < started_on and periods.of(film.day) is not None]
+    whole = [film for film in earlier if not _is_cut_short(track, film)]
+    last = latest(whole)
+    return replace(run, before_surgery=_value_on(last, track, first.curve)) if last else run
+
+
+def _is_cut_short(track: Track, film: FilmValue) -> bool:
+    point = track.on(film)
+    return point is not None and point.curve.doubt is Doubt.CUT_SHORT
+
+
+def runs_of(track: Track, films: Sequence[FilmValue], periods: Periods) -> list[Run]:
+    """Oldest period first."""
+    wanted = set()
     for point in track.points:
-        period = period_of(point.film.day, operations)
+        period = periods.of(point.film.day)
         if point.film.is_compared and period is not None:
-            grouped[period, point.film.series].append(point)
-    runs = (
-        Run(
-            period,
-            series,
-            _run_values(points, [f for f in films if (period_of(f.day, operations), f.series) == (period, series)]),
-        )
-        for (period, series), points in sorted(grouped.items())
-    )
-    return [run for run in runs if run.values]
+            wanted.add((period, point.film.series))
+    runs = [_run(track, period, series, films, periods) for period, series in sorted(wanted)]
+    return [run for run in runs if run]
+
+
+def period_of(day: date, periods: Periods) -> int | None:
+    return periods.of(day)

@@ -1,156 +1,134 @@
 """Following each curve from film to film, by its side and its levels."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
 
 from measurements.progression.history import CurveValue, FilmValue
-from measurements.spine.levels import LEVELS, curve_name, opposite
+from measurements.progression.identity import Span, likeness
+from measurements.spine.levels import curve_name
 
-LEAST_OVERLAP = 0.5  # of the shorter curve
-SAME_REGION_ONLY = 0.01  # the overlap of an imported value with a curve of its region at unusual levels
-CLEAR_CURVE_DEG = 10  # a smaller curve's side is mostly noise
-USUAL_LEVELS = {"thoracic": ("T5", "T12"), "thoracolumbar": ("T9", "L3"), "lumbar": ("T12", "L4")}
+LINKED_BY_A_PERSON = 3.0  # more than any likeness
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class TrackPoint:
     """One curve on one film."""
 
     film: FilmValue
-    curve: CurveValue
+    curve: CurveValue  # the value that counts
+    found: CurveValue | None  # as the film's measurement has it; an operated curve may be too straight to be found
+
+    @property
+    def present_extent(self) -> CurveValue:
+        """An operated curve as it was found, where it now runs on past the levels at which it is measured."""
+        if self.found is None or self.found.shown_deg <= self.curve.shown_deg:
+            return self.curve
+        found, measured = Span.of(self.found), Span.of(self.curve)
+        return self.found if found.top < measured.top or found.bottom > measured.bottom else self.curve
+
+    @property
+    def runs_on(self) -> bool:
+        return self.present_extent is not self.curve
 
 
 @dataclass(eq=False)
 class Track:
-    points: list[Point] = field(default_factory=list)
+    """One curve through all of a patient's films."""
 
-    @property
-    def latest(self) -> Point:
-        """The newest of the points that are best to go by."""
-        return max(self.points, key=lambda point: (-_doubt(point.film), point.film.day))
+    points: list[TrackPoint] = field(default_factory=list)
+    operated_on: list[date] = field(default_factory=list)
 
-    def on(self, film: FilmValue) -> Point | None:
+    def on(self, film: FilmValue) -> TrackPoint | None:
         return next((point for point in self.points if point.film.id == film.id), None)
 
-    def was_there(self, film: FilmValue) -> bool:
-        """On this film or on a like one of its day."""
-        return any((point.film.day, point.film.series) == (film.day, film.series) for point in self.points)
-
-    def name(self, point: Point | None = None) -> str:
-        curve = (point or self.latest).curve
-        confirmed = (p.curve.side for p in self.points if p.film.side_confirmed and p.curve.side == curve.side)
-        return curve_name(next(confirmed, None), curve.region, curve.upper, curve.lower)
-
-
-def _doubt(film: FilmValue) -> int:
-    """Doubtful films are tracked last, so that they never change how the sound ones are linked."""
-    return 2 * (not film.is_compared) + film.flagged
-
-
-def film_order(film: FilmValue) -> tuple[Any, ...]:
-    """By day; within one, the film that counts comes first. Upload order plays no part."""
-    values = sorted((-c.angle_deg, c.region, c.side or "", c.upper or "", c.lower or "") for c in film.curves)
-    return (film.day, not film.reviewed, film.flagged, values, film.series, film.id)
-
-
-def level_overlap(a: CurveValue, b: CurveValue) -> float:
-    """From 0 (other levels) to 1 (the same levels), whatever the sides."""
-    if not (a.upper or b.upper):
-        return float(a.region == b.region)
-    (top_a, end_a), (top_b, end_b) = (
-        map(LEVELS.index, (c.upper, c.lower) if c.upper and c.lower else USUAL_LEVELS[c.region]) for c in (a, b)
-    )
-    shared = min(end_a, end_b) - max(top_a, top_b)
-    if shared < LEAST_OVERLAP * min(end_a - top_a, end_b - top_b):
-        return SAME_REGION_ONLY if a.region == b.region and not (a.upper and b.upper) else 0.0
-    return shared / (max(end_a, end_b) - min(top_a, top_b))
-
-
-def _likeness(a: CurveValue, b: CurveValue) -> float:
-    return level_overlap(a, b) if a.side == b.side or None in (a.side, b.side) else 0.0
-
-
-def _mirrored(film: FilmValue) -> FilmValue:
-    curves = [replace(curve, side=curve.side and opposite(curve.side)) for curve in film.curves]
-    return replace(
-        film, curves=curves, tilts_deg={level: [-tilt for tilt in tilts] for level, tilts in film.tilts_deg.items()}
-    )
-
-
-def _flips(film: FilmValue, other: FilmValue) -> list[bool]:
-    """For each clear curve that the two films share, whether it lies on opposite sides."""
-    theirs = [curve for curve in other.curves if curve.shown_deg >= CLEAR_CURVE_DEG and curve.side]
-    flipped = []
-    for curve in film.curves:
-        twin = max(theirs, key=lambda their: (level_overlap(curve, their), their.side == curve.side), default=None)
-        # An imported "thoracic" is the small curve above the main one only if nothing fits it better.
-        is_outdone = any(own.region == curve.region and own.angle_deg > curve.angle_deg for own in film.curves)
-        least = SAME_REGION_ONLY if is_outdone else 0
-        if twin and curve.side and curve.shown_deg >= CLEAR_CURVE_DEG and level_overlap(curve, twin) > least:
-            flipped.append(curve.side != twin.side)
-    return flipped
-
-
-def settle_sides(films: Iterable[FilmValue]) -> tuple[list[FilmValue], set[str]]:
-    """The films in order, those of unconfirmed side mirrored where they must have been; and the ids of these."""
-    ordered = sorted(films, key=film_order)
-    sound = [film for film in ordered if not _doubt(film)]
-    # Work outwards from the first film whose side is known, so that an earlier unconfirmed one can yield to it.
-    start = next((at for at, film in enumerate(sound) if film.side_confirmed), 0)
-    settled: dict[str, FilmValue] = {}
-    mirrored: set[str] = set()
-    for film in [*sound[start:], *reversed(sound[:start]), *filter(_doubt, ordered)]:
-        witnesses = sorted(
-            (other for other in settled.values() if not _doubt(other)), key=lambda other: abs(other.day - film.day)
+    def was_found_at(self, film: FilmValue) -> bool:
+        """On this film, or on a like one of its day."""
+        return any(
+            point.found and point.film.day == film.day and point.film.series == film.series for point in self.points
         )
-        # The nearest film that has something to say: one straightened by a brace has not.
-        flips = next(filter(None, (_flips(film, other) for other in witnesses)), [False])
-        # A bending film reverses small curves for real.
-        if not film.side_confirmed and film.posture != "bending" and all(flips):
-            mirrored.add(film.id)
-        settled[film.id] = _mirrored(film) if film.id in mirrored else film
-    return [settled[film.id] for film in ordered], mirrored
+
+    @property
+    def _best_points(self) -> list[TrackPoint]:
+        best = min(_unfitness(point.film) for point in self.points)
+        return [point for point in self.points if _unfitness(point.film) == best]
+
+    @property
+    def latest(self) -> TrackPoint:
+        """The newest of the points that are best to go by."""
+        return max(self._best_points, key=lambda point: point.film.day)
+
+    @property
+    def region(self) -> str:
+        """Where most films have its apex, so that one odd reading does not rename it."""
+        newest_first = [point.curve for point in reversed(self._best_points)]
+        placed = [curve for curve in newest_first if curve.upper] or newest_first
+        regions = Counter(curve_name(None, curve.region, apex=curve.apex).lower() for curve in placed)
+        return regions.most_common(1)[0][0]
+
+    @property
+    def title(self) -> str:
+        """For example "Right thoracic", on every page. It has no side until one is confirmed."""
+        side = self.latest.curve.side
+        is_confirmed = any(point.film.side_confirmed and point.curve.side == side for point in self.points)
+        return curve_name(side if is_confirmed else None, self.region)
+
+    def name(self, point: TrackPoint | None = None) -> str:
+        """The title, with the end vertebrae on one film: by default the latest."""
+        return f"{self.title} {(point or self.latest).curve.levels}".strip()
 
 
-def _affinity(track: Track, film: FilmValue, curve: CurveValue, linked: set[str]) -> float:
-    if any(point.curve.id in linked for point in track.points):
-        return 3.0
+def _unfitness(film: FilmValue) -> int:
+    """Flagged films are tracked after the sound ones, and lying ones last, so that neither changes their links."""
+    if not film.is_compared:
+        return 2
+    return 1 if film.flagged else 0
+
+
+class _Offer(NamedTuple):
+    fit: float
+    track: Track
+    curve: CurveValue
+
+
+def _fit(track: Track, film: FilmValue, curve: CurveValue, linked_ids: set[str]) -> float:
+    if any(point.curve.id in linked_ids for point in track.points):
+        return LINKED_BY_A_PERSON
     if curve.is_new:
         return 0.0
-    nearest = sorted(track.points, key=lambda point: (_doubt(point.film), abs(point.film.day - film.day)))[:2]
-    likeness = [_likeness(curve, point.curve) for point in nearest]
+    by_distance = sorted(track.points, key=lambda point: abs(point.film.day - film.day))
+    nearest = sorted(by_distance, key=lambda point: _unfitness(point.film))[:2]
     # The film before last lets a curve survive one odd reading, but the last one decides a contest.
-    return likeness[0] + 0.2 * likeness[-1]
+    return likeness(curve, nearest[0].curve) + 0.2 * likeness(curve, nearest[-1].curve)
+
+
+def _links_by_people(films: Sequence[FilmValue]) -> defaultdict[str, set[str]]:
+    links = defaultdict(set)
+    for film in films:
+        for curve in film.curves:
+            if curve.same_as:
+                links[curve.id].add(curve.same_as)
+                links[curve.same_as].add(curve.id)
+    return links
 
 
 def track_curves(films: Sequence[FilmValue]) -> list[Track]:
     """Link the curves of films from `settle_sides`. Each track's points are in the films' order."""
-    links = defaultdict(set)
-    for curve in (curve for film in films for curve in film.curves if curve.same_as):
-        links[curve.id].add(str(curve.same_as))
-        links[str(curve.same_as)].add(curve.id)
+    links = _links_by_people(films)
     tracks: list[Track] = []
-    for film in sorted(films, key=_doubt):
-        waiting = sorted(film.curves, key=lambda curve: (-curve.angle_deg, curve.region, curve.side or ""))
+    for film in sorted(films, key=_unfitness):
+        waiting = sorted(film.curves, key=lambda curve: curve.angle_deg, reverse=True)
         offers = [
-            (_affinity(track, film, curve, links[curve.id]), track, curve) for track in tracks for curve in waiting
+            _Offer(_fit(track, film, curve, links[curve.id]), track, curve) for track in tracks for curve in waiting
         ]
-        for affinity, track, curve in sorted(offers, key=lambda offer: -offer[0]):
-            if affinity > 0 and curve in waiting and not track.on(film):
-                track.points.append(Point(film, curve))
+        for fit, track, curve in sorted(offers, key=lambda offer: offer.fit, reverse=True):
+            if fit > 0 and curve in waiting and not track.on(film):
+                track.points.append(TrackPoint(film, curve, found=curve))
                 waiting.remove(curve)
-        tracks += [Track([Point(film, curve)]) for curve in waiting]
+        tracks += [Track([TrackPoint(film, curve, found=curve)]) for curve in waiting]
     place = {film.id: at for at, film in enumerate(films)}
     for track in tracks:
         track.points.sort(key=lambda point: place[point.film.id])
     return tracks
-
-
-def angle_at_levels_deg(film: FilmValue, curve: CurveValue) -> float | None:
-    """The film's angle between another film's end vertebrae; negative where it bends the other way."""
-    if not (curve.upper and curve.lower and {curve.upper, curve.lower} <= film.tilts_deg.keys()):
-        return None
-    opening = film.tilts_deg[curve.upper][0] - film.tilts_deg[curve.lower][1]
-    return opening if curve.side == "right" else -opening

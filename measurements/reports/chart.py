@@ -9,7 +9,7 @@ from typing import Any
 from measurements.models import Alert, Treatment
 from measurements.progression.history import STANDING
 from measurements.progression.policy import BAND_NAMES, Policy
-from measurements.progression.series import Run, period_of
+from measurements.progression.series import Run
 from measurements.progression.tracking import Track
 from measurements.progression.wording import day_text, series_text
 from measurements.trends import Trend, TrendRow
@@ -46,9 +46,7 @@ def line_of(run: Run, trend: Trend) -> list[tuple[date, int | None]]:
     angles = {value.film.day: value.angle_deg for value in run.sound if value.point}
     measured = {value.film.day for value in run.values if value.point}
     alike = (
-        f
-        for f in trend.evaluation.films
-        if (f.series, period_of(f.day, trend.evaluation.operations)) == (run.series, run.period)
+        f for f in trend.evaluation.films if (f.series, trend.evaluation.periods.of(f.day)) == (run.series, run.period)
     )
     return [
         (day, angles.get(day))
@@ -97,7 +95,7 @@ def _track_traces(track: Track, trend: Trend, number: int, end: date, top: int) 
             (its.series for its in trend.evaluation.runs[track]), key=lambda series: series != STANDING
         ):
             start, angle, error = run.sound[0].film.day, run.sound[0].angle_deg, trend.policy.progression_deg - 1
-            stop = [*trend.evaluation.operations, end][run.period]
+            stop = [*(start.day for start in trend.evaluation.periods.starts), end][run.period]
             yield {
                 **shared, "mode": "lines", "fill": "toself", "fillcolor": colour, "opacity": 0.09, "line": {"width": 0},
                 "x": [start, stop, stop, start], "y": [angle - error, angle - error, angle + error, angle + error],

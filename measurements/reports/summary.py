@@ -1,59 +1,65 @@
 """A patient in sentences, for the page, the PDF and the notes."""
 
 from measurements.models import Radiograph
-from measurements.progression.outcomes import Outcome, outcomes
-from measurements.progression.wording import current_tracks, day_text, latest_point
+from measurements.models.films import View
+from measurements.progression.outcomes import Effect, Outcome, bending_direction, outcomes
+from measurements.progression.wording import day_text
 from measurements.trends import Trend
 
-OUTCOME_NAMES = {
-    "in_brace_correction": "In-brace correction",
-    "bending_flexibility": "Bending flexibility",
-    "surgical_correction": "Correction by surgery",
-    "correction_kept": "Correction kept",
+EFFECT_NAMES = {
+    Effect.FIRST_IN_BRACE: "In-brace correction",
+    Effect.LATEST_IN_BRACE: "Latest in brace",
+    Effect.FLEXIBILITY: "Bending flexibility",
+    Effect.SURGICAL_CORRECTION: "Correction by surgery",
+    Effect.CORRECTION_KEPT: "Correction kept",
 }
 
 
 def _outcome_text(outcome: Outcome) -> str:
-    before, after = outcome.before.curve.shown_deg, outcome.after.curve.shown_deg
-    return (
-        f"{OUTCOME_NAMES[outcome.kind]} {outcome.percent}% ({before}° to {after}°, {day_text(outcome.after.film.day)})"
-    )
+    before, after = outcome.before, outcome.after
+    details = [f"{before.angle_deg}° to {after.angle_deg}°"]
+    if outcome.effect is Effect.FLEXIBILITY and (direction := bending_direction(after.film, before.film)):
+        details.append(f"at {after.curve.levels}, bending to the {direction}")
+    details.append(day_text(after.day))
+    if before.is_doubted or after.is_doubted:
+        details.append("flagged for review")
+    return f"{EFFECT_NAMES[outcome.effect]} {outcome.percent}% ({', '.join(details)})"
 
 
 def outcome_lines(trend: Trend) -> list[tuple[str, list[str]]]:
     """Each curve's name with its outcomes, where it has any."""
-    lines = ((track.name(), [_outcome_text(o) for o in outcomes(track, trend.evaluation)]) for track in trend.tracks)
-    return [(name, texts) for name, texts in lines if texts]
+    lines = []
+    for track in trend.tracks:
+        if found := outcomes(track, trend.evaluation):
+            lines.append((track.name(), [_outcome_text(outcome) for outcome in found]))
+    return lines
 
 
 def unmeasured_note(trend: Trend) -> str:
     """Says so when the values on show are older than a film that has none."""
-    last_day = max((film.day for film in trend.evaluation.films), default=None)
-    missing = [
-        f
-        for f in trend.films.values()
-        if not (f.curves or f.is_voided or f.is_lateral) and (not last_day or f.study.acquired_on > last_day)
-    ]
-    if not missing:
+    frontal = [film for film in trend.films.values() if film.view == View.FRONTAL and not film.is_voided]
+    last_day = frontal[-1].study.acquired_on if frontal else None
+    on_last_day = [film for film in frontal if film.study.acquired_on == last_day]
+    if last_day is None or any(film.curves for film in on_last_day):
         return ""
-    return (
-        f"The film of {day_text(missing[-1].study.acquired_on)} "
-        f"{'is not measured yet' if missing[-1].job else 'could not be measured'}."
-    )
+    state = "is not measured yet" if any(film.job for film in on_last_day) else "could not be measured"
+    return f"The film of {day_text(last_day)} {state}."
 
 
 def note_sentence(trend: Trend) -> str:
-    tracks = current_tracks(trend.evaluation)
+    tracks = trend.evaluation.current_tracks
     if not tracks:
         return ""
-    day = latest_point(tracks[0], trend.evaluation).film.day
+    day = trend.evaluation.latest_point(tracks[0]).film.day
     sentence = f"Radiograph of {day_text(day)} (Cobb angles by CobbTrack): {'; '.join(trend.headlines)}."
     return f"{sentence} {unmeasured_note(trend)}".strip()
 
 
 def taken_text(film: Radiograph) -> str:
-    if film.is_lateral:
-        return "Lateral view"
-    return (
-        film.counted_posture.capitalize() + " (unconfirmed)" * (not film.posture) + ", in brace" * bool(film.in_brace)
-    )
+    if film.view == View.OTHER:
+        return "Other view"
+    posture = film.counted_posture if film.posture else f"{film.counted_posture} (unconfirmed)"
+    words = ["lateral view", posture] if film.view == View.LATERAL else [posture]
+    if film.in_brace:
+        words.append("in brace")
+    return ", ".join(words).capitalize()

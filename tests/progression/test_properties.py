@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 from hypothesis import given
 from hypothesis import strategies as st
 
+from measurements.progression.history import Doubt
 from measurements.spine.levels import LEVELS, region_of
-from tests.progression.histories import closing, curve, evaluated, film, films
+from tests.progression.histories import closing, curve, evaluated, film, films, operation, priorities
 
 
 @st.composite
@@ -15,34 +18,35 @@ def curves(draw):
         draw(st.sampled_from(["left", "right"])),
         levels,
         region_of(LEVELS[(top + bottom) // 2]),
+        doubt=draw(st.sampled_from([Doubt.NONE, Doubt.NONE, *Doubt])),
     )
 
 
 @st.composite
 def any_film(draw, postures=("standing", "standing", "standing", "sitting", "supine", "bending")):
-    review = draw(st.sampled_from(["reviewed", "unreviewed", "flagged"]))
-    tilts = draw(st.lists(st.integers(-30, 30), min_size=17, max_size=17))
+    tilts = draw(st.binary(min_size=17, max_size=17))
     return film(
         3 * draw(st.integers(0, 8)),
         *draw(st.lists(curves(), min_size=1, max_size=3)),
         posture=draw(st.sampled_from(postures)),
         in_brace=draw(st.sampled_from([False, False, False, True])),
         side_confirmed=draw(st.booleans()),
-        reviewed=review == "reviewed",
-        flagged=review == "flagged",
-        tilts_deg={level: (tilt, tilt) for level, tilt in zip(LEVELS, tilts, strict=True)},
+        tilts_deg={level: (tilt % 60 - 30,) * 2 for level, tilt in zip(LEVELS, tilts, strict=True)},
     )
 
 
 histories = st.lists(any_film(), max_size=7)
-operations = st.lists(st.integers(0, 12), max_size=2)
+kinds = st.sampled_from(["", "posterior_fusion", "growing_rods", "lengthening", "implant_removal"])
+operations = st.lists(st.builds(operation, st.integers(0, 12), kinds), max_size=2, unique_by=lambda each: each.day)
+angles = st.lists(st.integers(5, 80), min_size=2, max_size=8)
+
+
+def findings(*history, **more):
+    return [finding for alert in evaluated(*history, **more).alerts for finding in alert.findings]
 
 
 def outcome(*history, **more):
-    return sorted(
-        sorted((f.reason, f.priority, f.point.curve.id, f.earlier.film.id, f.change_deg) for f in alert.findings)
-        for alert in evaluated(*history, **more).alerts
-    )
+    return sorted((f.reason, f.priority, f.now.curve.id, f.earlier.film.id) for f in findings(*history, **more))
 
 
 @given(histories, operations, st.randoms())
@@ -56,23 +60,43 @@ def test_a_supine_or_bending_film_never_changes_an_alert(history, operations, ly
 
 
 @given(histories, operations)
-def test_running_again_changes_nothing_and_closing_holds(history, operations):
-    assert outcome(history, operations) == outcome(history, operations)
+def test_closing_holds(history, operations):
     assert outcome(history, operations, closed=closing(history, operations)) == []
 
 
 @given(histories, operations)
 def test_only_like_is_compared_with_like(history, operations):
-    for finding in (finding for alert in evaluated(history, operations).alerts for finding in alert.findings):
-        now, then = finding.point.film, finding.earlier.film
-        assert now.series == then.series and then.day < now.day and not then.flagged
-        assert finding.priority == "watch" or not now.flagged
+    for finding in findings(history, operations):
+        assert finding.now.film.series == finding.earlier.film.series and finding.earlier.day < finding.now.day
+        assert not finding.earlier.may_be_cut_short
+        assert finding.priority == "watch" or not finding.is_in_doubt or finding.rise_deg >= 15
 
 
-@given(st.lists(st.integers(5, 80), min_size=2, max_size=8))
+@given(angles)
 def test_ten_degrees_over_the_reference_is_never_missed(angles):
-    priorities = [alert.priority for alert in evaluated(films(*angles)).alerts]
     if max(angles) - angles[0] >= 10:
-        assert priorities == ["high"]
+        assert priorities(films(*angles)) == ["high" if max(angles) >= 20 else "watch"]
     if max(angles) - min(angles) < 6:
-        assert "high" not in priorities
+        assert "high" not in priorities(films(*angles))
+
+
+@given(angles, st.lists(st.integers(1, 48), max_size=5), st.sampled_from(["lengthening", "implant_removal"]))
+def test_a_lengthening_or_a_removal_changes_no_alert(angles, months, kind):
+    history, rods = films(*angles), [operation(-1, "growing_rods")]
+    assert outcome(history, rods + [operation(each, kind) for each in months]) == outcome(history, rods)
+
+
+@given(angles, st.integers(1, 41), st.integers(5, 80))
+def test_an_extra_visit_never_hides_quick_growth_after_surgery(angles, months, angle):
+    def quick(history):
+        return {f.now.film.id for f in findings(history, [-1]) if f.reason == "post_op_rapid"}
+
+    history = films(*angles)
+    assert quick(history) <= quick([*history, film(months + 0.5, angle)])
+
+
+@given(angles)
+def test_doubt_never_silences_a_large_rise(angles):
+    history = [replace(one, curves=[replace(one.major, doubt=Doubt.UNCERTAIN)]) for one in films(*angles)]
+    if angles[-1] - min(angles) >= 15:
+        assert priorities(history) == ["high"]

@@ -9,6 +9,7 @@ from django.utils import timezone
 from measurements.models import Patient, WorkItem
 from measurements.services.alerts.reconciling import reconcile
 from measurements.services.care import worklist
+from measurements.services.films import versions
 from measurements.services.writing import writing
 from measurements.trends import trend_of
 
@@ -19,6 +20,7 @@ def reevaluate(patient_id: UUID, cause: str) -> None:
     """Call inside `writing()`. `cause` is the sentence given to any alert that is withdrawn."""
     trend = trend_of(Patient.objects.get(pk=patient_id))
     alerts = reconcile(trend, cause)
+    versions.note_mirrored(patient_id, trend.evaluation.mirrored_film_ids)
     WorkItem.objects.filter(patient=patient_id).delete()
     WorkItem.objects.bulk_create(worklist.work_items(trend, alerts))
     Patient.objects.filter(pk=patient_id).update(summary=worklist.summary(trend), evaluated_on=trend.today)

@@ -1,10 +1,12 @@
 """Storing what the network read on a film."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from measurements.models import Measurement, Radiograph
 from measurements.models.measurements import FilmCurve
+from measurements.progression.identity import Place, same_curve_among
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.films import versions
@@ -13,10 +15,24 @@ from measurements.spine.curves import Curve
 from measurements.spine.reading import Reading
 
 
-def _stored_curves(curves: list[Curve], film: Radiograph) -> list[dict[str, Any]]:
+def _stored_curves(curves: Sequence[Curve], film: Radiograph) -> list[dict[str, Any]]:
     """A curve that is found again keeps its id, so that an EHR sees it amended and not doubled."""
-    known = {(c["region"], c["convexity"]): c["id"] for c in film.current.curves} if film.current else {}
-    return [FilmCurve.stored(curve, known.pop((curve.region, curve.convexity), None)) for curve in curves]
+    known_ids = {
+        Place(curve["convexity"], curve["region"], curve["upper"], curve["lower"]): curve["id"]
+        for curve in (film.current.curves if film.current else [])
+    }
+    stored = []
+    for curve in curves:
+        same = same_curve_among(known_ids, Place(curve.convexity, curve.region, curve.upper, curve.lower))
+        stored.append(FilmCurve.stored(curve, known_ids.pop(same) if same else None))
+    return stored
+
+
+def _take_the_side(film: Radiograph, measurement: Measurement, reading: Reading) -> None:
+    """A person's word on the side holds until the picture is turned."""
+    is_turned = film.current and film.current.quarter_turns != measurement.quarter_turns
+    if is_turned or not film.is_facing_by_person:
+        film.amend(facing=reading.facing or "", is_facing_by_person=False)
 
 
 @writing()
@@ -28,15 +44,15 @@ def store_reading(film: Radiograph, reading: Reading, values: dict[str, Any]) ->
         status=reading.status,
         message=reading.message,
         vertebrae=[asdict(vertebra) for vertebra in reading.vertebrae],
-        curves=_stored_curves(list(reading.curves), film),
+        curves=_stored_curves(reading.curves, film),
         is_partial=reading.is_partial,
         may_be_no_spine=reading.may_be_no_spine,
         calibration=reading.calibration and asdict(reading.calibration),
         **values,
     )
-    # The network never displaces a person's work, and a failure to read the file never displaces a value.
-    if not (film.current and (film.current.reviewed_at or (film.current.curves and reading.status == "unreadable"))):
-        if not film.is_facing_by_person or (film.current and film.current.quarter_turns != measurement.quarter_turns):
-            film.amend(facing=reading.facing or "", is_facing_by_person=False)
-        versions.make_current(film, measurement)
+    counts = versions.version_that_counts(film, measurement)
+    if counts is measurement:
+        _take_the_side(film, measurement, reading)
+    if counts != film.current:
+        versions.make_current(film, counts)
     reevaluate(film.study.patient_id, f"The film of {day_text(film.study.acquired_on)} was measured.")

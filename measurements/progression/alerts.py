@@ -1,0 +1,80 @@
+"""An alert: all the open findings about one curve, or about one kind of trouble after surgery."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from measurements.progression.findings import Finding, ParameterFinding, Priority, Reason, Size
+from measurements.progression.series import Run, Value
+from measurements.progression.tracking import Track
+
+
+def _most_urgent(findings: Sequence[Finding | ParameterFinding]) -> Priority:
+    return Priority.HIGH if any(finding.priority is Priority.HIGH for finding in findings) else Priority.WATCH
+
+
+@dataclass(frozen=True)
+class CurveAlert:
+    track: Track
+    runs: Sequence[Run]
+    findings: Sequence[Finding]  # oldest first
+
+    @property
+    def priority(self) -> Priority:
+        return _most_urgent(self.findings)
+
+    @property
+    def reasons(self) -> list[Reason]:
+        return [reason for reason in Reason if any(finding.reason is reason for finding in self.findings)]
+
+    @property
+    def lead(self) -> Finding:
+        """Of the most urgent findings, the largest rise on the newest film."""
+        urgent = [finding for finding in self.findings if finding.priority is self.priority]
+        newest = [finding for finding in urgent if finding.now.day == urgent[-1].now.day]
+        return max(newest, key=lambda finding: finding.rise_deg)
+
+    @property
+    def values(self) -> list[Value]:
+        """Those of the lead finding's series, in all periods, measured as it was."""
+        now = self.lead.now
+        is_at_present_extent = now.point is not None and now.curve is not now.point.curve
+        runs = [run for run in self.runs if run.series == now.film.series]
+        return [v for run in runs for v in (run.at_present_extent() if is_at_present_extent else run).measured]
+
+    @property
+    def now(self) -> Value:
+        return self.values[-1]
+
+    @property
+    def peak(self) -> Value | None:
+        """The largest value that alerted, where the curve has since come down from it."""
+        alerted = [finding.now for finding in self.findings if finding.now.film.series == self.now.film.series]
+        largest = max(alerted, key=lambda value: value.angle_deg)
+        return largest if largest.day < self.now.day and largest.angle_deg > self.now.angle_deg else None
+
+
+@dataclass(frozen=True)
+class ParameterAlert:
+    findings: Sequence[ParameterFinding]  # of one reason, oldest first
+    sizes: Sequence[Size]  # the lead finding's parameter on each like film of the period
+
+    @property
+    def reason(self) -> Reason:
+        return self.findings[0].reason
+
+    @property
+    def priority(self) -> Priority:
+        return _most_urgent(self.findings)
+
+    @property
+    def lead(self) -> ParameterFinding:
+        return lead_of(self.findings)
+
+    @property
+    def now(self) -> Size:
+        return self.sizes[-1]
+
+
+def lead_of(findings: Sequence[ParameterFinding]) -> ParameterFinding:
+    """The newest of the most urgent."""
+    return [finding for finding in findings if finding.priority is _most_urgent(findings)][-1]

@@ -1,0 +1,192 @@
+"""The rules for trouble outside the Cobb angle after surgery. Each compares standing films of the current period."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from measurements.progression.alerts import ParameterAlert, lead_of
+from measurements.progression.closing import parameter_findings_still_open
+from measurements.progression.counting import latest, one_a_day
+from measurements.progression.findings import ParameterFinding, Priority, Reason, Size
+from measurements.progression.history import FilmValue, History
+from measurements.progression.identity import INSTRUMENTABLE, Span
+from measurements.progression.periods import Periods
+from measurements.progression.policy import Policy
+from measurements.progression.tracking import Track
+
+BALANCE_CODES = ("coronal_balance", "t1_l5_offset", "t1_l5_lean")  # the best first
+DISC_CODE, JUNCTION_CODE = "liv_disc_angle", "junctional_angle"
+
+
+@dataclass(frozen=True)
+class Course:
+    """One series of films since the operation, from the reference on."""
+
+    films: Sequence[FilmValue]
+    laterals: Sequence[FilmValue]
+    lateral_before_surgery: FilmValue | None
+    liv: str | None
+    tracks: Sequence[Track]
+
+
+def _size(film: FilmValue, code: str) -> Size:
+    """On either side, but for the junction, which only kyphosis endangers."""
+    value = film.parameters[code]
+    shown = value.parameter.shown(value.value)
+    return Size(film, value.parameter, shown if code == JUNCTION_CODE else abs(shown))
+
+
+def _growth(earlier: Size, now: Size) -> float:
+    return round(now.amount - earlier.amount, 1)
+
+
+def _reference_before(film: FilmValue, films: Sequence[FilmValue]) -> FilmValue | None:
+    """The first sound film or, failing that, the first."""
+    before = [other for other in films if other.day < film.day]
+    sound = [other for other in before if not other.flagged]
+    return next(iter(sound or before), None)
+
+
+def _has_moved_down_to(film: FilmValue, reference: FilmValue, course: Course) -> str | None:
+    """The new lower end of an instrumented curve, where it has moved down past the LIV."""
+    if course.liv is None:
+        return None
+    liv = INSTRUMENTABLE.index(course.liv)
+    for track in course.tracks:
+        then, now = track.on(reference), track.on(film)
+        if then and now and now.found and now.found.lower and Span.of(then.curve).top < liv:
+            was_at = Span.of(then.found or then.curve).bottom
+            is_instrumented = bool(track.operated_on) or was_at <= liv
+            if is_instrumented and Span.of(now.found).bottom > max(liv, was_at):
+                return now.found.lower
+    return None
+
+
+def adding_on(course: Course, policy: Policy) -> list[ParameterFinding]:
+    films = [film for film in course.films if DISC_CODE in film.parameters]
+    # Growing rods may be moved down a level without a new period.
+    films = [film for film in films if film.parameters[DISC_CODE].levels == films[-1].parameters[DISC_CODE].levels]
+    findings = []
+    previous = None  # its size on the film before, if it had grown there too
+    for film in films:
+        reference, now = _reference_before(film, films), _size(film, DISC_CODE)
+        if reference is None or _growth(_size(reference, DISC_CODE), now) <= policy.adding_on_deg:
+            previous = None
+            continue
+        new_end = _has_moved_down_to(film, reference, course)
+        priority = Priority.HIGH if previous or new_end else Priority.WATCH
+        earlier = _size(reference, DISC_CODE)
+        findings.append(
+            ParameterFinding(Reason.ADDING_ON, priority, now, earlier, policy.adding_on_deg, previous, new_end)
+        )
+        previous = now
+    return findings
+
+
+def _best_balance_code(*films: FilmValue) -> str | None:
+    """Lengths with different kinds of scale are not compared."""
+    for code in BALANCE_CODES:
+        values = [film.parameters.get(code) for film in films]
+        if all(values) and len({value.scale for value in values if value}) == 1:
+            return code
+    return None
+
+
+def _grown_out_of_balance(film: FilmValue, reference: FilmValue | None, policy: Policy) -> ParameterFinding | None:
+    code = reference and _best_balance_code(film, reference)
+    if reference is None or code is None:
+        return None
+    now, earlier = _size(film, code), _size(reference, code)
+    limit = policy.imbalance_mm if now.parameter.unit == "mm" else policy.lean_deg
+    if now.amount <= limit or _growth(earlier, now) < limit:
+        return None
+    return ParameterFinding(Reason.IMBALANCE, Priority.WATCH, now, earlier, further=limit)
+
+
+def _far_out_of_balance(film: FilmValue, policy: Policy) -> ParameterFinding | None:
+    code = _best_balance_code(film)
+    if code is None:
+        return None
+    now = _size(film, code)
+    is_length = now.parameter.unit == "mm"
+    if now.amount <= (policy.marked_imbalance_mm if is_length else policy.marked_lean_deg):
+        return None
+    further = policy.imbalance_mm if is_length else policy.lean_deg
+    return ParameterFinding(Reason.IMBALANCE, Priority.WATCH, now, None, further)
+
+
+def imbalance(course: Course, policy: Policy) -> list[ParameterFinding]:
+    films = [film for film in course.films if _best_balance_code(film)]
+    findings: list[ParameterFinding] = []
+    previous = None  # its finding on the film before, if it had grown there too
+    for film in films:
+        grown = _grown_out_of_balance(film, _reference_before(film, films), policy)
+        if grown and previous:
+            findings.append(replace(grown, priority=Priority.HIGH, confirming=previous.now))
+        elif grown:
+            findings.append(grown)
+        elif not findings and (far := _far_out_of_balance(film, policy)):
+            findings.append(far)
+        previous = grown
+    return findings
+
+
+def junctional_kyphosis(course: Course, policy: Policy) -> list[ParameterFinding]:
+    findings = []
+    for film in course.laterals:
+        baseline = course.lateral_before_surgery or _reference_before(film, course.laterals)
+        if baseline is None:
+            continue
+        now, earlier = _size(film, JUNCTION_CODE), _size(baseline, JUNCTION_CODE)
+        if now.amount >= policy.junctional_deg and _growth(earlier, now) >= policy.junctional_deg:
+            findings.append(
+                ParameterFinding(Reason.JUNCTIONAL_KYPHOSIS, Priority.HIGH, now, earlier, policy.progression_deg)
+            )
+    return findings
+
+
+ALIGNMENT_RULES: list[Callable[[Course, Policy], list[ParameterFinding]]] = [adding_on, imbalance, junctional_kyphosis]
+
+
+def _from_the_reference(films: Sequence[FilmValue], periods: Periods) -> list[FilmValue]:
+    own = one_a_day(f for f in films if periods.of(f.day) == periods.current and periods.is_after_surgery(f.day))
+    picked = [at for at, film in enumerate(own) if film.is_reference and not film.flagged]
+    return own[max(picked, default=0) :]
+
+
+def _courses(history: History, tracks: Sequence[Track], periods: Periods) -> list[Course]:
+    """Out of brace, and in brace."""
+    if periods.first_operation_on is None:
+        return []
+    by_day = sorted(history.operations, key=lambda operation: operation.day)
+    liv = next((operation.lower for operation in reversed(by_day) if operation.lower), None)
+    began_on = periods.starts[-1].day if periods.starts else periods.first_operation_on
+    courses = []
+    for in_brace in (False, True):
+        series = ("standing", in_brace)
+        frontal = [film for film in history.films if film.series == series]
+        lateral = [film for film in history.laterals if film.series == series and JUNCTION_CODE in film.parameters]
+        before = latest(film for film in lateral if film.day < began_on)
+        courses.append(
+            Course(_from_the_reference(frontal, periods), _from_the_reference(lateral, periods), before, liv, tracks)
+        )
+    return courses
+
+
+def _weighed_against_doubt(finding: ParameterFinding) -> ParameterFinding:
+    return replace(finding, priority=Priority.WATCH) if finding.is_in_doubt else finding
+
+
+def alignment_alerts(
+    history: History, tracks: Sequence[Track], periods: Periods, policy: Policy
+) -> list[ParameterAlert]:
+    """At most one for each rule."""
+    courses, alerts = _courses(history, tracks, periods), []
+    for rule in ALIGNMENT_RULES:
+        found = [_weighed_against_doubt(finding) for course in courses for finding in rule(course, policy)]
+        findings = parameter_findings_still_open(sorted(found, key=lambda f: f.now.film.day), history.closed)
+        if findings:
+            lead = lead_of(findings).now
+            films = [film for course in courses for film in (*course.films, *course.laterals)]
+            alike = [f for f in films if f.series == lead.film.series and lead.parameter.code in f.parameters]
+            alerts.append(ParameterAlert(findings, [_size(film, lead.parameter.code) for film in alike]))
+    return alerts

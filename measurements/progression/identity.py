@@ -1,0 +1,87 @@
+"""Whether two curves, on one film or on two, are the same curve."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol, TypeVar
+
+from measurements.spine.levels import LEVELS, Region, Side
+
+LEAST_SHARE = 0.5  # of the shorter curve's length
+SAME_REGION_ONLY = 0.01  # the overlap of an imported value with a curve of its region at unusual levels
+USUAL_LEVELS = {"thoracic": ("T5", "T12"), "thoracolumbar": ("T9", "L3"), "lumbar": ("T12", "L4")}
+INSTRUMENTABLE = ("C7", *LEVELS, "S1", "pelvis")
+
+
+class Placed(Protocol):
+    @property
+    def side(self) -> Side | None: ...
+    @property
+    def region(self) -> Region: ...
+    @property
+    def upper(self) -> str | None: ...
+    @property
+    def lower(self) -> str | None: ...
+
+
+class Place(NamedTuple):
+    """Where a curve lies. Two places must state their sides alike: both the patient's, or both the picture's."""
+
+    side: Side | None
+    region: Region
+    upper: str | None
+    lower: str | None
+
+
+class Span(NamedTuple):
+    """Levels as numbers, which grow downwards."""
+
+    top: int
+    bottom: int
+
+    @classmethod
+    def between(cls, upper: str, lower: str) -> "Span":
+        return cls(INSTRUMENTABLE.index(upper), INSTRUMENTABLE.index(lower))
+
+    @classmethod
+    def of(cls, curve: Placed) -> "Span":
+        if curve.upper and curve.lower:
+            return cls.between(curve.upper, curve.lower)
+        return cls.between(*USUAL_LEVELS[curve.region])
+
+    @property
+    def length(self) -> int:
+        return self.bottom - self.top
+
+    def overlap(self, other: "Span") -> float:
+        """From 0, where they share less than half of the shorter one, to 1 for the same levels."""
+        shared = min(self.bottom, other.bottom) - max(self.top, other.top)
+        if shared <= 0 or shared < LEAST_SHARE * min(self.length, other.length):
+            return 0.0
+        return shared / (max(self.bottom, other.bottom) - min(self.top, other.top))
+
+
+def level_overlap(a: Placed, b: Placed) -> float:
+    """From 0 to 1, whatever the sides. Imported values have no levels, and go by their region."""
+    if not a.upper and not b.upper:
+        return float(a.region == b.region)
+    overlap = Span.of(a).overlap(Span.of(b))
+    if not overlap and a.region == b.region and not (a.upper and b.upper):
+        return SAME_REGION_ONLY
+    return overlap
+
+
+def likeness(a: Placed, b: Placed) -> float:
+    """Above 0 for the same curve: on one side, and sharing half of its levels. The nearer to 1, the better the fit."""
+    are_opposite = a.side and b.side and a.side != b.side
+    return 0.0 if are_opposite else level_overlap(a, b)
+
+
+def is_same_curve(a: Placed, b: Placed) -> bool:
+    return likeness(a, b) > 0
+
+
+Candidate = TypeVar("Candidate", bound=Placed)
+
+
+def same_curve_among(candidates: Iterable[Candidate], curve: Placed) -> Candidate | None:
+    same = [candidate for candidate in candidates if is_same_curve(candidate, curve)]
+    return max(same, key=lambda candidate: likeness(candidate, curve), default=None)
