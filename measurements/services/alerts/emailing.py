@@ -35,6 +35,6 @@ def email_once(trend: Trend, alerts: Sequence[Alert]) -> None:
     old_film_ids = _films_measured_before_the_upgrade(trend)
     news = [alert for alert in untold if _is_news(alert, trend.today, old_film_ids)]
     if news:
-        events.email_surgeons(news[0])
+        events.email_surgeons(trend.patient, news[0].get_absolute_url())
     for alert in news:
         alert.amend(is_emailed=True)

@@ -1,19 +1,18 @@
 """The one path that every change ends in."""
 
-import time
+import math
 from uuid import UUID
 
-from django.db.models import F, Q
-from django.utils import timezone
+from django.db.models import Q, QuerySet
 
-from measurements.models import Patient, WorkItem
+from measurements.models import Alert, Patient, PolicyVersion
 from measurements.services.alerts.reconciling import reconcile
+from measurements.services.archive import publishing
+from measurements.services.background import jobs, runner
 from measurements.services.care import worklist
 from measurements.services.films import versions
 from measurements.services.writing import writing
 from measurements.trends import trend_of
-
-PAUSE_EVERY_S = 0.25
 
 
 def reevaluate(patient_id: UUID, cause: str) -> None:
@@ -21,22 +20,31 @@ def reevaluate(patient_id: UUID, cause: str) -> None:
     trend = trend_of(Patient.objects.get(pk=patient_id))
     alerts = reconcile(trend, cause)
     versions.note_mirrored(patient_id, trend.evaluation.mirrored_film_ids)
-    WorkItem.objects.filter(patient=patient_id).delete()
-    WorkItem.objects.bulk_create(worklist.work_items(trend, alerts))
-    Patient.objects.filter(pk=patient_id).update(summary=worklist.summary(trend), evaluated_on=trend.today)
+    publishing.publish(trend)
+    worklist.refresh(trend, alerts)
+    Patient.objects.filter(pk=patient_id).update(evaluated_on=trend.today)
 
 
-def catch_up(
-    cause: str = "The alert policy changed or earlier films were imported.", budget_s: float = float("inf")
-) -> int:
-    """Evaluate the patients who are owed it, or whose follow-up date has passed. Gives how many are left."""
-    owed = Q(evaluated_on=None) | Q(follow_up_on__lt=timezone.localdate(), evaluated_on__lte=F("follow_up_on"))
-    waiting = list(Patient.objects.filter(owed).values_list("pk", flat=True))
-    began = paused = time.monotonic()
-    while waiting and time.monotonic() - began < budget_s:
-        with writing():
-            reevaluate(waiting.pop(), cause)
-        if time.monotonic() - paused > PAUSE_EVERY_S:
-            time.sleep(0.11)  # SQLite has no queue for its lock: waiting writers look every 100 ms
-            paused = time.monotonic()
-    return len(waiting)
+def owed() -> QuerySet[Patient]:
+    """After an import, a new policy or an upgrade, and where time alone changes a list."""
+    return Patient.objects.filter(Q(evaluated_on=None) | worklist.come_due())
+
+
+def _why_owed(patient_id: UUID) -> str:
+    version = PolicyVersion.current()
+    if not Alert.objects.live().filter(patient=patient_id, updated_at__lt=version.created_at).exists():
+        return "Earlier films or operations were imported."
+    return "The alert rules changed with a new release." if version.is_upgrade else "The alert policy changed."
+
+
+@jobs.kind("evaluate", jobs.Lane.CHORES, owed=owed)
+def evaluate(run: jobs.Run) -> None:
+    with writing():
+        if owed().filter(pk=run.subject).exists():
+            reevaluate(run.subject, _why_owed(run.subject))
+
+
+def catch_up(cause: str = "", budget_s: float = math.inf) -> int:
+    """Evaluate those who are owed it now, for a person who waits. Gives how many are left to the scheduler."""
+    runner.work_off([evaluate], budget_s)
+    return owed().count()

@@ -13,7 +13,6 @@ from cobbtrack.accounts.access import SignedInRequest, passive
 from measurements.models import Radiograph
 from measurements.reports.chart import trend_figure
 from measurements.reports.summary import note_sentence, outcome_lines, unmeasured_note
-from measurements.services.background import status
 from measurements.trends import trend_of
 from measurements.web.intake.forms import UploadForm
 from measurements.web.shortcuts import patient_or_404
@@ -51,9 +50,8 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "note": note_sentence(trend),
         "live_alerts": trend.live_alerts,
         "past_alerts": [alert for alert in trend.alerts if alert.ended_at],
-        "tasks": shown.work_items.filter(kind__in=("failed", "confirm")),
+        "tasks": shown.work_items.filter(kind__in=("failed", "confirm", "unseen", "archive")),
         "waiting_films": shown.arrivals.count(),
-        "stalled_since": status.stalled_since(),
         "upload_form": UploadForm(),
         "pulse": pulse,
     }

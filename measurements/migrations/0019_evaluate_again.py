@@ -34,7 +34,7 @@ def owe_everyone_an_evaluation(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0009_alert_subjects")]
+    dependencies = [("measurements", "0018_alert_subjects")]
     operations = [
         migrations.RunPython(doubt_each_curve),
         migrations.RunPython(keep_closed_alerts_closed),

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("measurements", "0008_views_of_versions"),
+        ("measurements", "0017_what_headers_said"),
     ]
 
     operations = [
