@@ -41,6 +41,10 @@ class Evaluation:
     def operations(self) -> Periods:
         return self.periods
 
+    @property
+    def period(self) -> int:
+        return self.periods.current
+
     def run_with(self, track: Track, point: TrackPoint) -> Run | None:
         return next((run for run in self.runs[track] if any(value.point is point for value in run.values)), None)
 

@@ -74,3 +74,7 @@ def current_tracks(evaluation: Evaluation) -> list[Track]:
 
 def latest_point(track: Track, evaluation: Evaluation) -> TrackPoint:
     return evaluation.latest_point(track)
+
+
+def run_with(point: TrackPoint, track: Track, evaluation: Evaluation):  # type: ignore  # noqa
+    return evaluation.run_with(track, point)
