@@ -94,5 +94,9 @@ class Fetch(Record):
     problem = models.TextField(blank=True)
 
     @property
+    def studies_tried(self) -> int:
+        return self.studies_fetched + self.studies_failed
+
+    @property
     def is_under_way(self) -> bool:
         return self.state in (self.State.QUEUED, self.State.RUNNING)

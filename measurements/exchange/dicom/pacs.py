@@ -17,7 +17,6 @@ FIND = UID("1.2.840.10008.5.1.4.1.2.2.1")  # study root
 MOVE = UID("1.2.840.10008.5.1.4.1.2.2.2")
 SERVICES = {VERIFICATION: "C-ECHO", FIND: "searches (C-FIND)", MOVE: "retrievals (C-MOVE)"}
 ANSWER_WITHIN_S = 10
-MOVE_WITHIN_S = 300  # an archive may say nothing until it has sent the last film
 UNKNOWN_DESTINATION = 0xA801
 
 
@@ -43,14 +42,14 @@ def _why_not_established(association: Association) -> ArchiveError:
 
 
 @contextmanager
-def connected(*sop_classes: str, patience_s: float | None = None) -> Iterator[Association]:
+def connected(*sop_classes: str, patience_s: float = ANSWER_WITHIN_S) -> Iterator[Association]:
     if not settings.PACS:
         raise ArchiveError("no PACS is set")
     title, _, address = settings.PACS.partition("@")
     host, _, port = address.partition(":")
     entity = AE(settings.AE_TITLE)
     entity.connection_timeout = entity.acse_timeout = ANSWER_WITHIN_S
-    entity.dimse_timeout = entity.network_timeout = patience_s or ANSWER_WITHIN_S
+    entity.dimse_timeout = entity.network_timeout = patience_s
     for sop_class in sop_classes:
         entity.add_requested_context(sop_class, [ExplicitVRLittleEndian, ImplicitVRLittleEndian])
     try:
@@ -112,8 +111,8 @@ def find(association: Association, level: str, **keys: str) -> Iterator[Dataset]
             yield match
 
 
-def move(association: Association, level: str, **keys: str) -> int:
-    """Have the archive send these to our receiver. Gives how many objects it says that it sent."""
+def move(association: Association, level: str, **keys: str) -> None:
+    """Have the archive send these to our receiver."""
     status = Dataset()
     for latest, _ in _still_open(association).send_c_move(_identifier(level, keys), settings.AE_TITLE, MOVE):
         status = latest
@@ -122,4 +121,3 @@ def move(association: Association, level: str, **keys: str) -> int:
         advice = "" if sent else ": check that dicom-receive is running and lists it as a sender"
         raise ArchiveRefusal(f"the PACS could not send {failed} of {sent + failed} images{advice}")
     _check(status, "the retrieval")
-    return int(sent)

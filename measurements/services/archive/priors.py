@@ -1,0 +1,67 @@
+"""A patient's studies in the archive, and which of them we hold."""
+
+import time
+from dataclasses import dataclass, replace
+from datetime import date
+
+from pynetdicom.association import Association
+
+from measurements.exchange.dicom import pacs, studies
+from measurements.exchange.dicom.studies import ArchivedSeries, ArchivedStudy
+from measurements.models import Patient, Radiograph, Study
+from measurements.services.intake import matching
+
+
+@dataclass(frozen=True)
+class Prior:
+    study: ArchivedStudy
+    lacking: list[ArchivedSeries]  # its radiographs that we do not hold
+    is_held: bool
+
+    @property
+    def can_be_fetched(self) -> bool:
+        return self.study.may_hold_radiographs and not self.is_held
+
+    @property
+    def is_wanted(self) -> bool:
+        return self.can_be_fetched and self.study.is_spine_radiograph
+
+
+@dataclass(frozen=True)
+class Priors:
+    own: list[Prior]  # oldest first
+    strangers: int  # studies under one of her numbers that name someone else
+
+
+def _lacks_films_of(series: ArchivedSeries, study: ArchivedStudy, association: Association) -> bool:
+    """A film that was voided, or moved to another patient, is held too: a person has dealt with it."""
+    images = studies.images_of(association, study.uid, series.uid)
+    return bool(images.difference(Radiograph.objects.filter(dicom_uid__in=images).values_list("dicom_uid", flat=True)))
+
+
+def _prior(study: ArchivedStudy, is_known: bool, association: Association) -> Prior:
+    if study.may_hold_radiographs:
+        study = replace(study, series=studies.series_of(association, study.uid))
+    if not is_known:
+        return Prior(study, study.radiographs, is_held=False)
+    lacking = [series for series in study.radiographs if _lacks_films_of(series, study, association)]
+    return Prior(study, lacking, is_held=not lacking)
+
+
+def find(patient: Patient, answer_within_s: float, finish_within_s: float) -> Priors:
+    """Under her number, those of merged records, and her outside numbers. Raises `ArchiveError`."""
+    deadline = time.monotonic() + finish_within_s
+    with pacs.connected(pacs.FIND, patience_s=answer_within_s) as association:
+        found = {
+            study.uid: study
+            for number in dict.fromkeys(matching.numbers_of(patient))
+            for study in studies.studies_under(association, number)
+        }
+        hers = [study for study in found.values() if not matching.differences_from(study.named, patient)]
+        known = set(Study.objects.filter(dicom_uid__in=found).values_list("dicom_uid", flat=True))
+        own = []
+        for study in sorted(hers, key=lambda study: study.acquired_on or date.min):
+            if time.monotonic() > deadline:
+                raise pacs.ArchiveError("the PACS took too long to answer the search")
+            own.append(_prior(study, study.uid in known, association))
+    return Priors(own, strangers=len(found) - len(hers))
