@@ -6,6 +6,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
+from django.http import FileResponse
 from rest_framework import viewsets
 from rest_framework.exceptions import ValidationError
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -31,6 +32,7 @@ class Resource(viewsets.ReadOnlyModelViewSet):
     lookup_value_converter = "uuid"
     filterset_class: Any
     patient_id_at = "patient_id"
+    noun = ""  # for the audit trail, where it is not the resource's own name
 
     def _audit(self, log: Callable[..., None], what: str, *records: Record) -> None:
         log(token_of(self.request), what, *map(attrgetter(self.patient_id_at), records))
@@ -51,16 +53,27 @@ class Resource(viewsets.ReadOnlyModelViewSet):
 
     def paginate_queryset(self, queryset: Any) -> Any:
         page = super().paginate_queryset(queryset)
-        self._audit(audit.viewed, f"{self.basename} list", *page or ())
+        self._audit(audit.viewed, f"a list of {self.noun or self.basename} records", *page or ())
         return page
+
+    def _audit_view(self, record: Record) -> None:
+        part = f"the {self.action} of " if self.action in ("trend", "image", "overlay") else ""
+        self._audit(audit.viewed, f"{part}{self.noun or self.basename} {record.pk}", record)
 
     def get_object(self) -> Any:
         record = super().get_object()
-        is_download = self.action in ("original", "report", "structured_report")
-        self._audit(
-            audit.downloaded if is_download else audit.viewed, f"{self.basename} {record.pk} {self.action}", record
-        )
+        self._audit_view(record)
         return record
+
+    def download(self, what: str, respond: Callable[[Any], FileResponse]) -> FileResponse:
+        """Audited once the file has been made."""
+        record = super().get_object()
+        response = respond(record)
+        self._audit(audit.downloaded, what, record)
+        return response
+
+    def as_stored(self, record: Record) -> Response:
+        return Response(self.get_serializer(self.get_queryset().get(pk=record.pk)).data)
 
     def create_once(self, content: dict[str, Any], make: Callable[[], tuple[Record, bool]]) -> Response:
         """`make` gives the record and whether it is new. A retry under the same Idempotency-Key does not call it."""
@@ -89,5 +102,5 @@ class Resource(viewsets.ReadOnlyModelViewSet):
             stored = self.get_queryset().filter(pk=request.record_id).first()
             if stored is None:
                 raise Conflict("What this request made has since been erased.")
-            self._audit(audit.viewed, f"{self.basename} {stored.pk} create", stored)
+            self._audit_view(stored)
             return Response(self.get_serializer(stored).data, request.status_code)

@@ -7,6 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django_filters import rest_framework as f
 
 from measurements.models import Alert, Measurement, Patient, Treatment
+from measurements.models.films import View
 from measurements.models.patients import PatientQuerySet
 
 
@@ -22,9 +23,8 @@ class _Moment(f.IsoDateTimeFilter):
 
 class _PatientId(f.UUIDFilter):
     def filter(self, rows: QuerySet, value: Any) -> QuerySet:
-        return (
-            rows.filter(**{f"{self.field_name}__in": Patient.objects.filter(pk=value).survivors()}) if value else rows
-        )
+        survivor = Patient.objects.filter(pk=value).survivors()
+        return rows.filter(**{f"{self.field_name}__in": survivor}) if value else rows
 
 
 class Polled(f.FilterSet):
@@ -33,7 +33,11 @@ class Polled(f.FilterSet):
 
 class PatientFilter(Polled):
     mrn = f.CharFilter(method="numbered", min_length=1, help_text="The record number, in any letter case.")
+    outside_number = f.CharFilter("outside_numbers__number", "iexact", distinct=True, min_length=1)
     birth_date = f.DateFilter()
+    diagnosis = f.ChoiceFilter(choices=Patient.Diagnosis.choices)
+    follow_up_from = f.DateFilter("follow_up_on", "gte")
+    follow_up_to = f.DateFilter("follow_up_on", "lte")
 
     def numbered(self, patients: PatientQuerySet, name: str, mrn: str) -> PatientQuerySet:
         return patients.numbered(mrn)
@@ -51,6 +55,7 @@ class StudyFilter(OfPatient):
 class RadiographFilter(Polled):
     patient = _PatientId("study__patient_id")
     study = f.UUIDFilter("study_id")
+    view = f.ChoiceFilter(choices=View.choices)
 
 
 class MeasurementFilter(Polled):

@@ -4,7 +4,8 @@ from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
 from rest_framework import serializers
 
 ERRORS = {
@@ -21,6 +22,10 @@ WRITE_ERRORS = {
     415: "Unsupported content type.",
     507: "The server's disk is full.",
 }
+
+
+def answers_with_a_file(media_type: str) -> Any:
+    return extend_schema(responses={(200, media_type): OpenApiTypes.BINARY})
 
 
 class ProblemSerializer(serializers.Serializer):
@@ -45,9 +50,8 @@ class BearerScheme(OpenApiAuthenticationExtension):
 class Schema(AutoSchema):
     def get_override_parameters(self) -> list[Any]:
         retry = "Any unique text. Repeating a request with the same key gives the same record, and makes no second one."
-        return [
-            OpenApiParameter("Idempotency-Key", {"type": "string", "maxLength": 255}, "header", description=retry)
-        ] * (self.method == "POST")
+        key = OpenApiParameter("Idempotency-Key", {"type": "string", "maxLength": 255}, "header", description=retry)
+        return [key] if getattr(self.view, "action", None) == "create" else []
 
     def _get_response_bodies(self, direction: Any = "response") -> dict[str, Any]:
         errors = ERRORS if self.method == "GET" else ERRORS | WRITE_ERRORS

@@ -86,5 +86,8 @@ def _refresh_observations(films: dict[uuid.UUID, Radiograph], trend: Trend) -> N
 def publish(trend: Trend) -> None:
     """Call inside `writing()`, once the evaluation has stored what it settled: the films are read again for that."""
     films = Radiograph.objects.filter(study__patient=trend.patient).select_related("study", "current").in_bulk()
+    for film in films.values():
+        if film.current:
+            film.current.radiograph = film  # or each would be read once more
     _refresh_observations(films, trend)
     reports.keep_true(trend.patient, films.keys())
