@@ -52,6 +52,8 @@ def problem_response(error: Exception, context: dict[str, Any]) -> Response | No
     elif response.status_code in AUDITED:
         why = AUDITED[response.status_code] or response.data["code"].replace("_", " ")
         audit_refusal(request.auth or audit.ANONYMOUS, request, why)
+    if isinstance(error, Refusal) and error.patient_ids:
+        audit.viewed(request.auth, "a name in a refusal", *error.patient_ids)
     if request.path.startswith("/fhir/"):
         response.data = operation_outcome(response.status_code, response.data["message"])
     return response

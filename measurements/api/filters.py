@@ -76,4 +76,5 @@ class TreatmentFilter(OfPatient):
 
 class AlertFilter(OfPatient):
     state = f.MultipleChoiceFilter(choices=Alert.State.choices, distinct=False)
+    subject = f.ChoiceFilter(choices=Alert.Subject.choices)
     priority = f.ChoiceFilter(choices=Alert.Priority.choices)

@@ -46,7 +46,11 @@ def _parameter_series(trend: Trend) -> list[ParameterSeries]:
 class TrendPointSerializer(s.Serializer):
     acquired_on = s.DateField(source="point.film.day")
     radiograph = s.UUIDField(source="film.pk")
-    curve = s.UUIDField(source="point.curve.id")
+    curve = s.UUIDField(
+        source="curve_id",
+        allow_null=True,
+        help_text="Null where an operated curve is too straight to be among the film's.",
+    )
     angle = s.FloatField(source="point.curve.angle_deg")
     upper = s.ChoiceField(LEVELS, source="point.curve.upper", allow_null=True)
     lower = s.ChoiceField(LEVELS, source="point.curve.lower", allow_null=True)
@@ -55,7 +59,8 @@ class TrendPointSerializer(s.Serializer):
     status = s.ChoiceField(STATUSES, source="film.status")
     review_status = s.ChoiceField(REVIEW_STATUSES, source="film.review_status")
     period = s.IntegerField(
-        allow_null=True, help_text="The number of operations before the film. Null on the day of one."
+        allow_null=True,
+        help_text="How many operations have started a new period before the film. Null on the day of one.",
     )
     is_compared = s.BooleanField()
     is_reference = s.BooleanField()
@@ -114,11 +119,7 @@ class TrendSerializer(s.Serializer):
     @extend_schema_field(TrackSerializer(many=True))
     def get_curves(self, trend: Trend) -> Any:
         tracks = [
-            {
-                "tracking_id": trend.curves[track.latest.curve.id].tracking_id,
-                "name": track.name(),
-                "points": trend.rows(track),
-            }
+            {"tracking_id": trend.tracking_id(track), "name": track.name(), "points": trend.rows(track)}
             for track in trend.tracks
         ]
         return TrackSerializer(tracks, many=True).data

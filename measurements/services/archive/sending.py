@@ -10,11 +10,12 @@ from measurements.exchange.dicom import pacs
 from measurements.exchange.dicom.heading import heading_for
 from measurements.exchange.dicom.rejection_note import rejection_note
 from measurements.exchange.dicom.structured_report import annotated_capture, structured_report
+from measurements.exchange.undelivered import NoLongerNeeded
 from measurements.models import IssuedReport, Measurement
 from measurements.services.archive import reports
 from measurements.services.writing import writing
 
-OVERTAKEN = "not sent: the value has since been voided or replaced"
+OVERTAKEN = "the value has since been voided or replaced"
 
 
 def _document(report: IssuedReport, measurement: Measurement) -> Dataset:
@@ -32,32 +33,32 @@ def download(measurement: Measurement) -> Dataset:
     return _document(report, measurement)
 
 
-def _offer(report: IssuedReport, dataset: Dataset, association: Association) -> bool:
-    """The object is noted first: if the answer is lost, the PACS may hold it. Gives whether the report still stood."""
+def _offer(report: IssuedReport, dataset: Dataset, association: Association) -> None:
+    """The object is noted first: if the answer is lost, the PACS may hold it."""
     sent = {"sop_class": dataset.SOPClassUID, "series": dataset.SeriesInstanceUID, "instance": dataset.SOPInstanceUID}
     standing = IssuedReport.objects.standing().filter(pk=report.pk)
     objects = report.sent_objects if sent in report.sent_objects else [*report.sent_objects, sent]
     with writing():
         if not standing.update(sent_objects=objects, sent_at=report.sent_at or timezone.now()):
-            return False
+            raise NoLongerNeeded(OVERTAKEN)
     try:
         pacs.store(association, dataset)
     except pacs.ArchiveRefusal:
         standing.update(sent_objects=report.sent_objects, sent_at=report.sent_at)
         raise
     report.refresh_from_db(fields=["sent_objects", "sent_at"])
-    return True
 
 
 def _send(report: IssuedReport) -> str:
     if report.superseded_at or report.measurement is None:
-        return OVERTAKEN
+        raise NoLongerNeeded(OVERTAKEN)
     if not report.incidentals:
-        return "not sent again: an earlier release made this report"
+        raise NoLongerNeeded("an earlier release stored this report, and its UIDs cannot be used again")
     datasets = [_document(report, report.measurement), annotated_capture(report, report.measurement)]
     with pacs.connected(*(dataset.SOPClassUID for dataset in datasets)) as association:
-        is_sent = all(_offer(report, dataset, association) for dataset in datasets)
-    return "report and picture stored" if is_sent else OVERTAKEN
+        for dataset in datasets:
+            _offer(report, dataset, association)
+    return "report and picture stored"
 
 
 def _withdraw(report: IssuedReport) -> str:
@@ -69,8 +70,8 @@ def _withdraw(report: IssuedReport) -> str:
 
 
 def deliver(event: str, payload: dict[str, Any]) -> str:
-    """Gives the outcome for the delivery log, or raises `Undelivered`."""
+    """Gives the outcome for the delivery log, or raises `Undelivered` or `NoLongerNeeded`."""
     report = IssuedReport.objects.filter(pk=payload.get("report")).first()
     if report is None:
-        return OVERTAKEN
+        raise NoLongerNeeded(OVERTAKEN)
     return _withdraw(report) if event == reports.WITHDRAWN else _send(report)
