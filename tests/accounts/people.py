@@ -1,5 +1,6 @@
 """What people do at the sign-in and account pages."""
 
+import html
 import re
 import time
 
@@ -32,12 +33,18 @@ def reset(clinic, account):
     return secret_on(clinic.browser("administrator").post(f"/accounts/people/{account.pk}/reset/", follow=True))
 
 
+def filled(page, **changes):
+    """What a browser would send from this page's form."""
+    form = page.context["form"]
+    shown = {field.html_name: field.value() for field in form}
+    seen = html.unescape(re.search(r'name="seen" value="(.*?)"', page.text)[1])
+    return {name: value for name, value in {**shown, "seen": seen, **changes}.items() if value}
+
+
 def edit(clinic, account, **changes):
     """As the administrator, on a page just opened."""
     client, address = clinic.browser("administrator"), f"/accounts/people/{account.pk}/"
-    shown = {field.html_name: field.value() for field in client.get(address).context["form"]}
-    filled = {name: value for name, value in {**shown, **changes}.items() if value}
-    return client.post(address, filled, follow=True)
+    return client.post(address, filled(client.get(address), **changes), follow=True)
 
 
 def choose_password(link, client=None, password=PASSWORD):

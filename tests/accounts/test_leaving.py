@@ -4,7 +4,7 @@ import pytest
 
 from cobbtrack.accounts.models import AuditEvent, User
 from measurements.models import Delivery
-from tests.accounts.people import edit, invite
+from tests.accounts.people import edit, filled, invite
 
 
 @pytest.fixture
@@ -71,3 +71,12 @@ def test_an_administrator_stays_until_another_can_sign_in(clinic, leaving):
 
 def test_nobody_is_named_like_the_site_itself(clinic):
     assert "is taken" in clinic.browser("administrator").post("/accounts/people/new/", {"username": "System"}).text
+
+
+def test_an_account_page_left_open_does_not_let_a_disabled_person_back_in(clinic):
+    client, address = clinic.browser("administrator"), f"/accounts/people/{clinic.staff.pk}/"
+    left_open = client.get(address)
+    edit(clinic, clinic.staff, is_active=False)
+    client.post(address, filled(left_open, name="Sam Smith"))
+    clinic.staff.refresh_from_db()
+    assert (clinic.staff.name, clinic.staff.is_active) == ("Sam Smith", False)

@@ -20,6 +20,7 @@ from cobbtrack.accounts.models import User
 from cobbtrack.accounts.permissions import Permission
 from cobbtrack.accounts.shown_once import show_once
 from cobbtrack.accounts.sign_on.identity import groups_of_roles
+from cobbtrack.forms import EditForm
 from measurements.models import Patient
 from measurements.services.accounts import change_account, hand_over, invite
 from measurements.services.writing import writing
@@ -34,7 +35,7 @@ class NewAccountForm(forms.ModelForm):
         fields = ["username", "name", "email", "is_surgeon", "is_administrator"]
 
 
-class AccountForm(forms.ModelForm):
+class AccountForm(EditForm, forms.ModelForm):
     """The username stays, since the audit trail knows people by it."""
 
     class Meta:
