@@ -53,6 +53,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "cobbtrack.repeats.RepeatedPostMiddleware",
 ]
 
 DATABASES = {"default": dict(environment.DATABASE)}

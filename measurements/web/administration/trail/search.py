@@ -54,7 +54,8 @@ def _all_records_of(patient: Patient) -> Whose:
 def _patients_called(text: str) -> list[Patient]:
     """A whole number finds its holder alone, also from before a merge or a correction."""
     everyone = Patient.objects.all()
-    numbered = everyone.numbered(text).survivors() or everyone.filter(former_identities__mrn__iexact=text).survivors()
+    other_numbers = Q(former_identities__mrn__iexact=text) | Q(outside_numbers__number__iexact=text)
+    numbered = everyone.numbered(text).survivors() or everyone.filter(other_numbers).survivors()
     named = (everyone.matching(text) | everyone.filter(former_identities__name__iexact=text)).survivors()
     return list((numbered or named.order_by("search_text"))[:MOST_NAMESAKES])
 
