@@ -9,6 +9,10 @@ def mark_lateral_versions(apps: Apps, schema_editor: object) -> None:
     versions = apps.get_model("measurements", "Measurement").objects
     of_laterals = Q(radiograph__view="lateral", status="unreadable")
     versions.filter(of_laterals | Q(message=KEPT_AS_LATERAL)).update(view="lateral")
+    # A film that was signed, and then found to be a lateral view, kept its frontal version as the current one.
+    for film in apps.get_model("measurements", "Radiograph").objects.filter(view="lateral", current__view="frontal"):
+        film.current = versions.filter(radiograph=film, view="lateral").order_by("version").last() or film.current
+        film.save(update_fields=["current"])
 
 
 class Migration(migrations.Migration):

@@ -84,6 +84,7 @@ class Measurement(Record):
     ruler = models.JSONField(null=True)  # a person's `spine.calibration.Ruler`, which outranks it
     is_taken_as_mirrored = models.BooleanField(default=False)  # by the trend, while the film's side is unconfirmed
     may_be_no_spine = models.BooleanField(default=False)  # such as a chest or abdominal film
+    renumbered_by = models.SmallIntegerField(default=0)  # levels, to agree with the patient's other films
     is_partial = models.BooleanField(default=False)
     weights_sha256 = models.CharField(max_length=64, blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")

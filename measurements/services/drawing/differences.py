@@ -6,12 +6,14 @@ from cobbtrack.accounts.audit import Change
 from measurements import alignment
 from measurements.models import Measurement
 from measurements.models.measurements import FilmCurve
+from measurements.spine.levels import curve_name
 from measurements.trends import Trend
 
 
-def curve_names(trend: Trend) -> dict[str, str]:
-    """Each curve's id, and its name in the trend."""
-    return {point.curve.id: track.name(point) for track in trend.tracks for point in track.points}
+def curve_title(curve: FilmCurve, trend: Trend) -> str:
+    """Its name in the trend. One that is in no trend, such as a removed one, is named from its own film."""
+    track = trend.track_with(curve.id)
+    return track.title if track else curve_name(curve.side, curve.region, apex=curve.apex)
 
 
 def _curve_text(curve: FilmCurve | None, other: FilmCurve | None) -> str | None:
@@ -22,12 +24,12 @@ def _curve_text(curve: FilmCurve | None, other: FilmCurve | None) -> str | None:
 
 
 def _of_curves(before: Measurement, after: Measurement, trend: Trend) -> Iterator[Change]:
-    facing, names = after.radiograph.facing, curve_names(trend)
+    facing = after.radiograph.facing
     old = {curve.id: curve for curve in before.curves_seen(facing)}
     new = {curve.id: curve for curve in after.curves_seen(facing)}
     for curve_id, curve in (old | new).items():
         was, now = old.get(curve_id), new.get(curve_id)
-        yield Change(names.get(curve_id, curve.name), _curve_text(was, now), _curve_text(now, was))
+        yield Change(curve_title(curve, trend), _curve_text(was, now), _curve_text(now, was))
 
 
 def _of_parameters(before: Measurement, after: Measurement, trend: Trend) -> Iterator[Change]:

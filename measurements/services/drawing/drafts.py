@@ -8,6 +8,7 @@ from typing import Any
 from measurements import alignment
 from measurements.models import Measurement, Radiograph
 from measurements.models.measurements import FilmCurve
+from measurements.progression.identity import Place, is_same_curve
 from measurements.services.writing import Refusal
 from measurements.spine.calibration import NARROWEST_LUMBAR_MM, WIDEST_LUMBAR_MM, Ruler
 from measurements.spine.curves import Curve, Vertebra, curve_between, curve_from_lines
@@ -43,10 +44,8 @@ def _computed(drawn: DrawnCurve, vertebrae: Sequence[Vertebra]) -> Curve:
     return curve_between(vertebrae, drawn.upper, drawn.lower)
 
 
-def _is_one_curve(a: dict[str, Any], b: dict[str, Any]) -> bool:
-    (top_a, end_a), (top_b, end_b) = (map(LEVELS.index, (curve["upper"], curve["lower"])) for curve in (a, b))
-    shared = min(end_a, end_b) - max(top_a, top_b)
-    return a["convexity"] == b["convexity"] and 2 * shared > min(end_a - top_a, end_b - top_b)
+def _place(curve: StoredCurve) -> Place:
+    return Place(curve["convexity"], curve["region"], curve["upper"], curve["lower"])
 
 
 def _stored(film: Radiograph, vertebrae: Sequence[Vertebra], curves: Sequence[DrawnCurve]) -> list[StoredCurve]:
@@ -57,7 +56,7 @@ def _stored(film: Radiograph, vertebrae: Sequence[Vertebra], curves: Sequence[Dr
     stored: list[StoredCurve] = []
     for drawn in curves:
         curve = FilmCurve.stored(_computed(drawn, vertebrae), is_by_hand=bool(drawn.lines))
-        candidates = [drawn.id, *(old["id"] for old in removed if _is_one_curve(curve, old))]
+        candidates = [drawn.id, *(old["id"] for old in removed if is_same_curve(_place(curve), _place(old)))]
         curve["id"] = next((known for known in candidates if known in unused), curve["id"])
         unused.discard(curve["id"])
         stored.append(curve)
@@ -125,7 +124,7 @@ def check_finished(unsaved: Measurement) -> None:
         raise Refusal("There is nothing to sign yet. Place the points of at least one value.")
     for at, curve in enumerate(unsaved.curves):
         for other in unsaved.curves[:at]:
-            if _is_one_curve(curve, other):
+            if is_same_curve(_place(curve), _place(other)):
                 raise Refusal(
                     f"{other['upper']}–{other['lower']} and {curve['upper']}–{curve['lower']} measure the same curve. "
                     "Remove one, or choose other end vertebrae."

@@ -13,14 +13,14 @@ from measurements.services.drawing.differences import differences, differences_t
 from measurements.services.drawing.drafts import DrawnCurve as DrawnCurve
 from measurements.services.drawing.drafts import Marks as Marks
 from measurements.services.films import versions
-from measurements.services.films.changing import changing
+from measurements.services.films.changing import changing, refresh
 from measurements.services.writing import Conflict, Refusal, writing
 from measurements.spine.curves import Vertebra
 from measurements.trends import trend_of
 
 
 def _current(film: Radiograph) -> Measurement:
-    film.refresh_from_db()
+    refresh(film)
     if film.is_voided:
         raise Refusal("This film was voided, and cannot be signed off. Restore it first.")
     if film.current is None:
@@ -87,7 +87,7 @@ def correct(
     new.reviewed_at = timezone.now()
     changes = differences(current, new, trend_of(film.patient))
     deed = "was corrected" if current.has_values else "was measured by hand"
-    with changing(film, surgeon, deed, f": {differences_text(changes)}" if changes else ""):
+    with changing(film, surgeon, deed, f": {differences_text(changes)}" if changes else "", changes):
         if current.quarter_turns != new.quarter_turns:
             film.amend(facing="", is_facing_by_person=False)  # the side was given for another picture
         versions.save_as_next(new)

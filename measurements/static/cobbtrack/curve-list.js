@@ -1,32 +1,54 @@
-// The curves beside the film, with the controls of each.
+// The curves beside the film, each with its own doubt and, for a surgeon, its controls.
 
-import { html } from "./elements.js";
-import { choicesFor, curveName, measured } from "./spine.js";
+import { button, byId, html, refill } from "./elements.js";
+import { choicesFor, hasLevels, shownCurve } from "./spine.js";
 
 const ENDS = { upper: "Upper end vertebra", lower: "Lower end vertebra", apex: "Apex" };
 
-function controls(curve, at, { spine }, apex, change) {
-  const choose = (end) => {
-    const select = html("select", { id: `${end}-${at}`, "aria-label": `${ENDS[end]} of curve ${at + 1}` });
-    select.append(...choicesFor(end, curve, spine).map((level) => new Option(level, level, false, level === (curve[end] ?? apex))));
-    select.onchange = () => change(() => Object.assign(curve, { apex: null, [end]: select.value }));
-    return select;
-  };
-  const remove = html("button", { "aria-label": `Remove curve ${at + 1}` }, "Remove");
-  remove.onclick = () => change(() => spine.curves.splice(at, 1));
-  return [choose("upper"), "to", choose("lower"), ...(curve.lines ? ["apex", choose("apex")] : [`apex ${apex}`]), remove];
-}
+export class CurveList {
+  constructor(editor, canEdit) {
+    Object.assign(this, { editor, canEdit });
+  }
 
-/** `change` makes an edit that can be undone; without it the list is read-only. */
-export function curveList(view, change, isUntouched) {
-  if (!view.spine.curves.length) return [html("p", { class: "quiet" }, change ? "No curve yet. Measure by hand, or fix the film below." : "No curve.")];
-  return view.spine.curves.map((curve, at) => {
-    const values = measured(curve, view.spine);
-    const uncertainty = isUntouched && view.drawing.curves[at].uncertainty_deg;
-    const margin = uncertainty ? [html("span", { class: "quiet", title: "Nine in ten validation films fell within this of their labelled angle." }, `± ${Math.round(uncertainty)}°`)] : [];
-    const swatch = html("span", { class: `swatch curve-${at % 4}` });
-    const heading = html("p", {}, swatch, html("strong", {}, curveName(values, view.drawing)), html("output", { "aria-live": "off" }, values.shown), ...margin);
-    const details = change ? controls(curve, at, view, values.apex, change) : [`${curve.upper} to ${curve.lower}, apex ${values.apex}`];
-    return html("div", { class: "curve" }, heading, html("div", { class: "actions" }, ...details));
-  });
+  #choice(end, curve, at, chosen) {
+    const select = html("select", { id: `${end}-${at}`, class: "levels", "aria-label": `${ENDS[end]} of curve ${at + 1}` });
+    if (!chosen) select.append(html("option", { value: "", disabled: "", selected: "" }, "Choose"));
+    select.append(...choicesFor(end, curve, this.editor.spine).map((level) => new Option(level, level, false, level === chosen)));
+    select.onchange = () => this.editor.change(() => Object.assign(curve, { apex: null, [end]: select.value }));
+    return select;
+  }
+
+  #controls(curve, at, apex) {
+    const controls = [this.#choice("upper", curve, at, curve.upper), "to", this.#choice("lower", curve, at, curve.lower)];
+    if (apex && curve.lines) controls.push("apex", this.#choice("apex", curve, at, apex));
+    else if (apex) controls.push(`apex ${apex}`);
+    const remove = () => this.editor.change((spine) => spine.curves.splice(at, 1));
+    return [...controls, button("Remove", remove, { "aria-label": `Remove curve ${at + 1}` })];
+  }
+
+  #entry(curve, at) {
+    const { name, text, apex, stored } = shownCurve(curve, this.editor.spine, this.editor.view.drawing);
+    const heading = html("p", {}, html("span", { class: `swatch curve-${at % 4}` }), html("strong", {}, name), html("output", { "aria-live": "off" }, text));
+    if (stored?.uncertainty_deg) {
+      const title = "Nine in ten validation films fell within this of their labelled angle.";
+      heading.append(html("span", { class: "quiet", title }, `± ${Math.round(stored.uncertainty_deg)}°`));
+    }
+    const details = this.canEdit ? this.#controls(curve, at, apex) : [`${curve.upper} to ${curve.lower}, apex ${apex}`];
+    const entry = html("div", { class: "curve" }, heading, html("div", { class: "actions" }, ...details));
+    if (stored?.doubt) entry.append(html("div", { class: "curve-doubt" }, html("strong", {}, "Check: "), stored.doubt));
+    return entry;
+  }
+
+  show() {
+    const { curves } = this.editor.spine;
+    const none = html("p", { class: "quiet" }, this.canEdit ? "No curve yet. Measure by hand, or fix the film below." : "No curve.");
+    refill(byId("curves"), curves.length ? curves.map((curve, at) => this.#entry(curve, at)) : [none]);
+  }
+
+  hindrance() {
+    const { spine, view } = this.editor;
+    if (!spine.curves.every(hasLevels)) return "Choose the new curve's end vertebrae.";
+    const hasNoLength = spine.curves.some((curve) => shownCurve(curve, spine, view.drawing).shownDeg === null);
+    return hasNoLength ? "An endplate line has no length. Move one of its ends." : null;
+  }
 }

@@ -1,154 +1,105 @@
-// A surgeon's corrections and sign-off.
+// Working on one film: edits that can be undone, handles, and the guide. The tools plug in here.
+//
+// A tool may have `show()`, called after every change; `handles()` and `draw()`; and `hindrance()`, why not to sign yet.
 
-import { curveList } from "./curve-list.js";
-import { isShortcut, svg } from "./elements.js";
-import { ask } from "./requests.js";
-import { LEVELS, addCurve, measured, removeVertebra, renumber } from "./spine.js";
+import { byId } from "./elements.js";
+import { Guide } from "./guide.js";
+import { ARROWS, Handles } from "./handles.js";
 
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const PROMPTS = ["Click one end of the upper endplate.", "Click its other end.", "Click one end of the lower endplate.", "Click its other end."];
-const byId = (id) => document.getElementById(id);
+const REACH_PX = { mouse: 12, touch: 22, placing: 7 };
 
 export class Editor {
+  tools = [];
   #past = [];
-  #handles = [];
-  #placed = null; // the points clicked so far, while measuring by hand
-  #isSending = false;
 
-  constructor(panel, view) {
-    Object.assign(this, { panel, view });
-    view.extras = () => this.#drawHandles();
-    view.onPress = (event, point) => this.#press(event, point);
-    byId("sign").onclick = () => this.#sign();
-    byId("undo").onclick = () => this.#undo();
-    byId("add-curve").onclick = () => this.#change(() => addCurve(view.spine));
-    byId("by-hand").onclick = () => this.#place(this.#placed ? null : []);
-    byId("renumber").onclick = () => this.#change(() => renumber(view.spine, byId("renumber-from").value, byId("renumber-to").value));
-    byId("remove-vertebra").onclick = () => this.#change(() => removeVertebra(view.spine, byId("renumber-from").value));
-    byId("all-corners").onchange = () => view.draw();
-    byId("renumber-to").append(...LEVELS.map((level) => new Option(level)));
-    document.addEventListener("keydown", (event) => this.#key(event));
-    addEventListener("beforeunload", (event) => this.#past.length && !this.#isSending && event.preventDefault());
-    view.image.addEventListener("load", () => this.#show());
-    this.#show();
+  constructor(view) {
+    this.view = view;
+    this.handles = new Handles(view);
+    this.guide = new Guide(view, () => this.show());
+    view.extras = () => [...this.ask("draw"), ...this.handles.draw(this.ask("handles")), ...this.guide.draw()];
+    view.onGrab = (at, pointerType) => this.#grab(at, pointerType);
+    view.onTap = (at) => (this.guide.step ? this.guide.tap(view.toFilm(at)) : this.#handleAt(at, "mouse")?.element.focus());
+    view.onHover = (at) => this.handles.highlight(this.guide.step ? null : this.#handleAt(at, "mouse"));
+    view.image.addEventListener("load", () => this.show());
+    document.addEventListener("keydown", (event) => this.#key(event) && event.preventDefault());
   }
 
-  get #isCorrection() {
-    return this.#past.length > 0 || this.view.drawing.version !== Number(this.panel.dataset.currentVersion);
+  get spine() {
+    return this.view.spine;
   }
 
-  #say(text) {
+  get isEdited() {
+    return this.#past.length > 0;
+  }
+
+  /** What the tools answer, in one list. */
+  ask(question) {
+    return this.tools.flatMap((tool) => tool[question]?.() ?? []);
+  }
+
+  say(text) {
     byId("editor-message").textContent = text;
   }
 
-  #show() {
-    const { spine, image } = this.view;
-    const focused = document.activeElement?.id;
-    byId("curves").replaceChildren(...curveList(this.view, (edit) => this.#change(edit), !this.#past.length));
-    if (focused) byId(focused)?.focus();
-    const isSigned = "signed" in this.panel.dataset && !this.#isCorrection;
-    const isSound = spine.curves.length > 0 && spine.curves.every((curve) => measured(curve, spine).hasLength);
-    byId("sign").textContent = isSigned ? "Signed off" : this.#isCorrection ? "Save and sign off (A)" : "Accept and go on (A)";
-    // Nobody accepts a film that they cannot see yet.
-    byId("sign").disabled = isSigned || !isSound || !image.naturalWidth || this.#isSending || Boolean(this.#placed);
-    byId("undo").disabled = !this.#past.length;
-    byId("add-curve").hidden = byId("levels").hidden = spine.vertebrae.length < 2;
-    byId("by-hand").textContent = this.#placed ? "Cancel (Esc)" : "Measure by hand";
-    byId("renumber-from").replaceChildren(...spine.vertebrae.map(({ level }) => new Option(level)));
-    if (spine.curves.length && !isSound) this.#say("An endplate line has no length. Move one of its ends.");
+  show() {
+    this.ask("show");
     this.view.draw();
   }
 
-  #change(edit) {
-    this.#past.push(structuredClone(this.view.spine));
-    this.#say("");
-    edit();
-    this.#show();
+  change(edit) {
+    this.#past.push(structuredClone(this.spine));
+    this.say("");
+    edit(this.spine);
+    this.show();
   }
 
-  #undo() {
-    if (!this.#past.length) return;
+  undo() {
+    if (!this.isEdited) return;
     this.view.spine = this.#past.pop();
-    this.#say("");
-    this.#show();
+    this.say("");
+    this.show();
   }
 
-  #place(points) {
-    this.#placed = points;
-    this.view.stage.classList.toggle("placing", Boolean(points));
-    this.view.lightbox.set({ overlay: true });
-    this.#say(points ? PROMPTS[points.length] : "");
-    this.#show();
-  }
-
-  #drawHandles() {
-    const { spine } = this.view;
-    const group = (kind, points, name) =>
-      svg("g", { class: kind }, ...points.map((point, at) => {
-        const [cx, cy] = this.view.toScreen(point);
-        const handle = this.#handles.push(point) - 1;
-        return svg("circle", { class: "handle", cx, cy, r: kind === "corners" ? 2.5 : 4, tabindex: 0, role: "button", "data-handle": handle, "aria-label": `${name}, point ${at + 1}. Arrow keys move it.` });
-      }));
-    this.#handles = [];
-    return [
-      ...(byId("all-corners").checked ? spine.vertebrae : []).map(({ corners, level }) => group("corners", corners, level)),
-      ...spine.curves.map((curve, at) => group(`curve-${at % 4}`, measured(curve, spine).lines.flat(), `Curve ${at + 1}`)),
-      group(`curve-${spine.curves.length % 4}`, this.#placed ?? [], "New curve"),
-    ];
+  #handleAt(at, pointerType) {
+    return this.handles.nearest(at, this.guide.step ? REACH_PX.placing : (REACH_PX[pointerType] ?? REACH_PX.touch));
   }
 
   #moveTo(point, [x, y]) {
     point.splice(0, 2, Math.round(x * 10) / 10, Math.round(y * 10) / 10);
-    const vertebra = this.view.spine.vertebrae.find(({ corners }) => corners.includes(point));
+    const vertebra = this.spine.vertebrae.find(({ corners }) => corners.includes(point));
     if (vertebra) vertebra.confidence = null;
+    this.show();
   }
 
-  #press(event, pressed) {
-    if (this.#placed) {
-      const points = [...this.#placed, pressed];
-      this.#place(points.length < 4 ? points : null);
-      if (points.length === 4) {
-        this.#change(() => this.view.spine.curves.push({ id: null, upper: "T5", lower: "T12", apex: null, lines: [points.slice(0, 2), points.slice(2)] }));
-        this.#say("Now choose the new curve's end vertebrae: T5 to T12 is only a start.");
-      }
-      return () => {};
-    }
-    const point = this.#handles[event.target.dataset.handle];
-    if (!point) return null;
-    const grip = [point[0] - pressed[0], point[1] - pressed[1]];
-    let hasMoved = false;
-    return ([x, y]) => {
-      if (!hasMoved) this.#change(() => (hasMoved = true));
-      this.#moveTo(point, [x + grip[0], y + grip[1]]);
-      this.#show();
+  #grab(at, pointerType) {
+    const handle = this.#handleAt(at, pointerType);
+    if (!handle) return null;
+    const [pressed, start] = [this.view.toFilm(at), [...handle.point]];
+    let isChange = false;
+    return {
+      move: ([x, y]) => {
+        if (!isChange && !handle.isScratch) this.change(() => (isChange = true));
+        this.#moveTo(handle.point, [start[0] + x - pressed[0], start[1] + y - pressed[1]]);
+      },
+      cancel: () => isChange && this.undo(),
     };
   }
 
-  #key(event) {
-    const key = event.key.toLowerCase();
-    const [point, nudge] = [this.#handles[event.target.dataset?.handle], NUDGES[event.key]];
-    if (key === "z" && (event.ctrlKey || event.metaKey)) this.#undo();
-    else if (key === "escape") this.#place(null);
-    else if (key === "a" && isShortcut(event) && !event.repeat) this.#sign();
-    else if (point && nudge) {
-      event.preventDefault();
-      const step = (event.shiftKey ? 5 : 0.5) / this.view.scale;
-      this.#change(() => this.#moveTo(point, [point[0] + nudge[0] * step * this.view.flip, point[1] + nudge[1] * step]));
-    }
+  #nudge({ point, isScratch }, [across, down], isLong) {
+    const stride = (isLong ? 5 : 0.5) / this.view.scale;
+    const move = () => this.#moveTo(point, [point[0] + across * stride * this.view.flip, point[1] + down * stride]);
+    if (isScratch) move();
+    else this.change(move);
   }
 
-  async #sign() {
-    if (byId("sign").disabled) return;
-    const correction = this.#isCorrection ? { ...this.view.spine, drawn_on: this.view.drawing.version } : {};
-    const body = JSON.stringify({ version: Number(this.panel.dataset.currentVersion), ...correction });
-    this.#isSending = true;
-    this.#show();
-    try {
-      location.assign((await ask(this.panel.dataset.url, { method: "POST", body, headers: { "Content-Type": "application/json" } })).next);
-    } catch (error) {
-      this.#isSending = false;
-      this.#show();
-      this.#say(error.message);
-    }
+  /** Gives whether the key was used. */
+  #key(event) {
+    const [handle, arrow] = [this.handles.of(event.target), ARROWS[event.key]];
+    const isUndo = event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey) && !event.target.matches("input[type=number]");
+    if (isUndo && this.guide.step) this.guide.back();
+    else if (isUndo) this.undo();
+    else if (handle && arrow) this.#nudge(handle, arrow, event.shiftKey);
+    else return this.guide.key(event);
+    return true;
   }
 }

@@ -2,27 +2,32 @@
 
 import { isShortcut } from "./elements.js";
 
-const KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", i: "invert", b: "behind", o: "overlay" };
+const KEYS = { "+": "zoom-in", "=": "zoom-in", "-": "zoom-out", 0: "fit", i: "invert", b: "behind", o: "overlay", p: "plumb" };
 // x and y are in lengths of the spine, so that films of any size move together.
 const FITTED = { zoom: 1, x: 0, y: 0, brightness: 1, contrast: 1 };
 
 export class Lightbox {
   films = [];
-  look = { ...FITTED, invert: false, overlay: true, behind: localStorage.getItem("view-from") === "behind" };
+  look = { ...FITTED, invert: false, overlay: true, plumb: false, behind: localStorage.getItem("view-from") === "behind" };
 
   constructor(tools) {
     this.tools = tools;
-    tools.addEventListener("click", ({ target }) => target.matches("button") && this.press(target.dataset.look));
+    tools.addEventListener("click", ({ target }) => target.matches("button[data-look]") && this.#press(target.dataset.look));
     tools.addEventListener("input", ({ target }) => this.set({ [target.dataset.look]: target.valueAsNumber }));
-    document.addEventListener("keydown", (event) => isShortcut(event) && event.key.toLowerCase() in KEYS && this.press(KEYS[event.key.toLowerCase()]));
+    document.addEventListener("keydown", (event) => {
+      if (isShortcut(event)) tools.querySelector(`[data-look="${KEYS[event.key.toLowerCase()]}"]`)?.click();
+    });
     this.set({});
   }
 
-  press(name) {
+  #press(name) {
     if (name === "fit") this.set(FITTED);
-    else if (name.startsWith("zoom")) this.zoomBy(name === "zoom-in" ? 1.3 : 1 / 1.3);
-    else this.set({ [name]: !this.look[name], x: name === "behind" ? -this.look.x : this.look.x });
-    localStorage.setItem("view-from", this.look.behind ? "behind" : "front");
+    else if (name === "zoom-in") this.zoomBy(1.3);
+    else if (name === "zoom-out") this.zoomBy(1 / 1.3);
+    else if (name === "behind") {
+      this.set({ behind: !this.look.behind, x: -this.look.x });
+      localStorage.setItem("view-from", this.look.behind ? "behind" : "front");
+    } else this.set({ [name]: !this.look[name] });
   }
 
   /** The point that lies `about` the middle stays where it is. */
@@ -34,7 +39,7 @@ export class Lightbox {
 
   set(changes) {
     Object.assign(this.look, changes);
-    for (const control of this.tools.querySelectorAll("[aria-pressed]")) control.setAttribute("aria-pressed", this.look[control.dataset.look]);
+    for (const control of this.tools.querySelectorAll("[data-look][aria-pressed]")) control.setAttribute("aria-pressed", this.look[control.dataset.look]);
     for (const control of this.tools.querySelectorAll("input")) control.value = this.look[control.dataset.look];
     for (const film of this.films) film.draw();
   }

@@ -1,14 +1,16 @@
 from django.urls import path
 
-from measurements.web.viewer import comparing, film
+from measurements.web.viewer import compare, film, references, signing
 
 urlpatterns = [
-    path("patients/<uuid:patient_id>/compare/", film.compare, name="compare"),
+    path("patients/<uuid:patient_id>/compare/", compare.compare, name="compare"),
     path("films/<uuid:film_id>/", film.film, name="film"),
     path("films/<uuid:film_id>/thumbnail/", film.thumbnail, name="thumbnail"),
-    path("films/<uuid:film_id>/sign-off/", film.sign_off, name="sign_off"),
-    path("films/<uuid:film_id>/reference/", comparing.choose_reference, name="choose_reference"),
+    path("films/<uuid:film_id>/lateral/", film.keep_as_lateral, name="keep_as_lateral"),
+    path("films/<uuid:film_id>/values/", signing.live_values, name="live_values"),
+    path("films/<uuid:film_id>/sign-off/", signing.sign_off, name="sign_off"),
+    path("films/<uuid:film_id>/reference/", references.choose_reference, name="choose_reference"),
     path("studies/<uuid:study_id>/", film.study, name="study"),
     path("pictures/<uuid:measurement_id>/", film.picture, name="picture"),
-    path("curves/<uuid:curve_id>/link/", comparing.relink_curve, name="relink_curve"),
+    path("curves/<uuid:curve_id>/link/", references.relink_curve, name="relink_curve"),
 ]

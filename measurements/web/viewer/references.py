@@ -1,5 +1,6 @@
 """Choosing what a film's curves are compared with."""
 
+from collections.abc import Iterator
 from typing import Any
 from uuid import UUID
 
@@ -8,11 +9,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_POST
 
-from cobbtrack.accounts.access import SignedInRequest, surgeons_only
+from cobbtrack.accounts.access import SignedInRequest, needs
+from cobbtrack.accounts.permissions import Permission
 from measurements.models import Radiograph, TrackedCurve
 from measurements.progression.wording import day_text
+from measurements.services.drawing.differences import curve_title
 from measurements.services.films import comparing
-from measurements.trends import trend_of
+from measurements.trends import Trend, trend_of
 from measurements.web.shortcuts import attempt, film_or_404, form_page, posted
 
 
@@ -25,7 +28,7 @@ def _about(film: Radiograph, title: str) -> dict[str, Any]:
     }
 
 
-@surgeons_only
+@needs(Permission.SIGN_OFF_FILMS)
 @require_POST
 def choose_reference(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     film = film_or_404(film_id)
@@ -34,28 +37,27 @@ def choose_reference(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     )
 
 
-@surgeons_only
+def _other_curves(film: Radiograph, trend: Trend) -> Iterator[tuple[str, str]]:
+    """Each tracked curve, as it was last seen before this film or, failing that, first seen after it."""
+    for track in trend.tracks:
+        rows = [row for row in trend.rows(track) if row.curve_id and row.film != film]
+        earlier = [row for row in rows if row.film.study.acquired_on <= film.study.acquired_on]
+        for row in earlier[-1:] or rows[:1]:
+            yield str(row.curve_id), f"{row.name}, {row.point.curve.shown_deg}° on {day_text(row.point.film.day)}"
+
+
+@needs(Permission.SIGN_OFF_FILMS)
 def relink_curve(request: SignedInRequest, curve_id: UUID) -> HttpResponse:
     curve = get_object_or_404(TrackedCurve, pk=curve_id)
     film, trend = curve.radiograph, trend_of(curve.radiograph.patient)
     choices = [("auto", "Whichever its side and levels match"), ("new", "A new curve: none of the earlier ones")]
-    for track in trend.tracks:
-        if others := [point for point in track.points if point.film.id != str(film.pk)]:
-            nearest = min(
-                others,
-                key=lambda point: (
-                    point.film.day > film.study.acquired_on,
-                    abs(point.film.day - film.study.acquired_on),
-                ),
-            )
-            choices.append(
-                (nearest.curve.id, f"{track.name(nearest)}, {nearest.curve.shown_deg}° on {day_text(nearest.film.day)}")
-            )
+    choices += _other_curves(film, trend)
     form = forms.Form(posted(request), initial={"same_as": "new" if curve.is_new else str(curve.same_as_id or "auto")})
     form.fields["same_as"] = forms.ChoiceField(label="This curve is", choices=choices)
 
     def relink(same_as: str) -> None:
         comparing.relink(curve, trend.curves.get(same_as), same_as == "new", request.user)
 
-    lead = next((f"{shown.name}, {shown.shown_deg}°" for shown in film.curves if shown.id == str(curve_id)), "")
+    shown = next((each for each in film.curves if each.id == str(curve_id)), None)
+    lead = f"{curve_title(shown, trend)}, {shown.shown_deg}°" if shown else ""
     return form_page(request, form, relink, lead=lead, **_about(film, "Re-link a curve on the {}"))

@@ -1,0 +1,89 @@
+// Sending the edits to the server: for their parameters while they are made, and to be signed.
+
+import { byId, isShortcut } from "./elements.js";
+import { ask } from "./requests.js";
+import { hasLevels } from "./spine.js";
+
+const post = (url, body) => ask(url, { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json" } });
+
+/** The server alone computes parameters, so that each is declared once. One question is in flight at a time. */
+export class LiveValues {
+  #isAsking = false;
+
+  constructor(editor, url) {
+    Object.assign(this, { editor, url });
+    this.shownFor = JSON.stringify(editor.spine);
+  }
+
+  show() {
+    if (!this.#isAsking && JSON.stringify(this.editor.spine) !== this.shownFor) this.#update();
+  }
+
+  async #update() {
+    const { spine, view } = this.editor;
+    const values = byId("values");
+    this.#isAsking = true;
+    this.shownFor = JSON.stringify(spine);
+    values.setAttribute("aria-busy", true);
+    try {
+      const answer = await post(this.url, { ...spine, curves: spine.curves.filter(hasLevels), version: view.drawing.version });
+      values.innerHTML = answer.html;
+      view.drawing.mmPerPx = answer.mmPerPx;
+    } catch (error) {
+      values.textContent = error.message;
+      view.drawing.mmPerPx = null;
+    }
+    values.removeAttribute("aria-busy");
+    this.#isAsking = false;
+    this.editor.view.draw();
+    this.show();
+  }
+}
+
+export class SignOff {
+  #isSending = false;
+
+  constructor(editor, { url, currentVersion, signed }) {
+    Object.assign(this, { editor, url, currentVersion: Number(currentVersion), wasSigned: signed !== undefined });
+    byId("sign").onclick = () => this.#sign();
+    byId("undo").onclick = () => (editor.guide.step ? editor.guide.back() : editor.undo());
+    document.addEventListener("keydown", (event) => event.key.toLowerCase() === "a" && isShortcut(event) && !event.repeat && this.#sign());
+    addEventListener("beforeunload", (event) => editor.isEdited && !this.#isSending && event.preventDefault());
+  }
+
+  get #isCorrection() {
+    return this.editor.isEdited || this.editor.view.drawing.version !== this.currentVersion;
+  }
+
+  #label(hasValues) {
+    if (this.#isCorrection || !hasValues) return "Save and sign off (A)";
+    return this.wasSigned ? "Signed off" : "Accept and go on (A)";
+  }
+
+  show() {
+    const { spine, view, guide } = this.editor;
+    const hasValues = (view.drawing.view === "frontal" ? spine.curves : Object.keys(spine.landmarks)).length > 0;
+    const hindrances = this.editor.ask("hindrance");
+    const isDone = this.wasSigned && !this.#isCorrection;
+    const isUnseen = !view.image.naturalWidth; // nobody accepts a film that they cannot see yet
+    byId("sign").textContent = this.#label(hasValues);
+    byId("sign").disabled = isDone || isUnseen || !hasValues || hindrances.length > 0 || this.#isSending || guide.isMidStep;
+    byId("hindrance").textContent = hindrances.join(" ");
+    byId("undo").disabled = !this.editor.isEdited;
+  }
+
+  async #sign() {
+    if (byId("sign").disabled) return;
+    const { editor } = this;
+    const correction = this.#isCorrection ? { ...editor.spine, drawn_on: editor.view.drawing.version } : {};
+    this.#isSending = true;
+    this.show();
+    try {
+      location.assign((await post(this.url, { version: this.currentVersion, ...correction })).next);
+    } catch (error) {
+      this.#isSending = false;
+      this.show();
+      editor.say(error.message);
+    }
+  }
+}

@@ -1,0 +1,161 @@
+"""Two films of one view side by side, and what changed between them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from cobbtrack.accounts import audit
+from cobbtrack.accounts.access import SignedInRequest
+from measurements import alignment
+from measurements.models import Radiograph
+from measurements.models.films import Posture, View
+from measurements.progression import counting
+from measurements.progression.wording import interval_text
+from measurements.spine.calibration import SCALE_NAMES
+from measurements.spine.parameters import PARAMETERS, ParameterValue
+from measurements.trends import Trend, trend_of
+from measurements.web.shortcuts import patient_or_404
+from measurements.web.viewer.drawings import pair_of
+
+NO_VALUE = "–"
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    then: str
+    later: str
+    change: str = ""
+    earlier_levels: str = ""  # where they have moved since
+
+
+def _measured(trend: Trend, view: str) -> list[Radiograph]:
+    return [film for film in trend.films.values() if film.view == view and film.has_values]
+
+
+def _counted(trend: Trend) -> set[Radiograph]:
+    """Of the like films of one day, the one that counts."""
+    counted = set()
+    for values in (trend.evaluation.films, trend.evaluation.laterals):
+        for series in {value.series for value in values}:
+            alike = [value for value in values if value.series == series]
+            counted |= {trend.films[value.id] for value in counting.one_a_day(alike)}
+    return counted
+
+
+def _are_alike(a: Radiograph, b: Radiograph) -> bool:
+    """Taken in the same way, at different visits."""
+    is_same_way = (a.counted_posture, bool(a.in_brace)) == (b.counted_posture, bool(b.in_brace))
+    return is_same_way and a.study.acquired_on != b.study.acquired_on
+
+
+def _best(films: Sequence[Radiograph], *wishes: Callable[[Radiograph], object]) -> list[Radiograph]:
+    """Narrow the films by each wish in turn, passing over one that none of them meets."""
+    best = list(films)
+    for wish in wishes:
+        best = [film for film in best if wish(film)] or best
+    return best
+
+
+def _latest_worth_comparing(films: Sequence[Radiograph], counted: set[Radiograph]) -> Radiograph:
+    return _best(
+        films,
+        lambda film: any(_are_alike(film, other) for other in films),
+        lambda film: not film.in_brace,
+        lambda film: film.counted_posture in (Posture.STANDING, Posture.SITTING),
+        lambda film: film.original,
+        lambda film: film in counted,
+    )[-1]
+
+
+def _partner(chosen: Radiograph, films: Sequence[Radiograph], counted: set[Radiograph]) -> Radiograph:
+    """The like film before it or, failing that, after it."""
+    day = chosen.study.acquired_on
+    others = _best(
+        [film for film in films if film != chosen],
+        lambda film: _are_alike(film, chosen),
+        lambda film: film.study.acquired_on <= day,
+        lambda film: film.original,
+        lambda film: film in counted,
+    )
+    return min(others, key=lambda film: abs(film.study.acquired_on - day))
+
+
+def _signed(text: str) -> str:
+    return text if text.startswith("−") or not any(digit in text for digit in "123456789") else f"+{text}"
+
+
+def _curve_rows(earlier: Radiograph, later: Radiograph, trend: Trend) -> Iterator[Row]:
+    for track in trend.tracks:
+        rows = {row.film: row for row in trend.rows(track)}
+        then, now = rows.get(earlier), rows.get(later)
+        if then and now:
+            before, after = then.point.curve, now.point.curve
+            has_moved = before.upper and (before.upper, before.lower) != (after.upper, after.lower)
+            change = _signed(f"{after.shown_deg - before.shown_deg}°".replace("-", "−"))
+            levels = f"{before.upper}–{before.lower}" if has_moved else ""
+            yield Row(now.name, f"{before.shown_deg}°", f"{after.shown_deg}°", change, levels)
+        elif then:
+            yield Row(then.name, f"{then.point.curve.shown_deg}°", NO_VALUE)
+        elif now:
+            yield Row(now.name, NO_VALUE, f"{now.point.curve.shown_deg}°")
+
+
+def _parameters(film: Radiograph, trend: Trend) -> dict[tuple[str, object], ParameterValue]:
+    """By what each is of: a tracked curve, or levels."""
+    values = alignment.parameters(film.current, trend.treatments)
+    return {
+        (value.code, trend.track_with(value.curve_id) if value.curve_id else value.levels): value for value in values
+    }
+
+
+def _parameter_rows(earlier: Radiograph, later: Radiograph, trend: Trend) -> Iterator[Row]:
+    before, after = _parameters(earlier, trend), _parameters(later, trend)
+    codes = list(PARAMETERS)
+    for key, named in sorted((before | after).items(), key=lambda item: codes.index(item[1].code)):
+        then, now, parameter = before.get(key), after.get(key), named.parameter
+        change = ""
+        if then and now and then.scale == now.scale:
+            change = _signed(parameter.text(parameter.shown(now.value) - parameter.shown(then.value)))
+        levels = then.levels if then and then.levels != named.levels else ""
+        yield Row(named.name, then.text if then else NO_VALUE, now.text if now else NO_VALUE, change, levels)
+
+
+def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
+    trend = trend_of(patient_or_404(patient_id))
+    a, b = (trend.films.get(request.GET.get(name, "")) for name in "ab")
+    views = [view for view in (View.FRONTAL, View.LATERAL) if len(_measured(trend, view)) > 1]
+    view = b.view if b else request.GET.get("view", views[0] if views else "")
+    if view not in views:
+        messages.info(request, "Comparing needs two measured films of the same view.")
+        return redirect(trend.patient)
+    films = _measured(trend, view)
+    counted = _counted(trend)
+    if b is None or b not in films:
+        b = _latest_worth_comparing(films, counted)
+    if a is None or a not in films:
+        a = _partner(b, films, counted)
+    earlier, later = sorted((a, b), key=films.index)
+    audit.viewed(request.user, f"film {earlier.pk} beside film {later.pk}", trend.patient.pk)
+
+    values = [value for film in (earlier, later) for value in _parameters(film, trend).values()]
+    periods = {trend.evaluation.periods.of(film.study.acquired_on) for film in (earlier, later)}
+    ways = {(film.counted_posture, bool(film.in_brace)) for film in (earlier, later)}
+    context = {
+        "patient": trend.patient,
+        "view": view,
+        "views": views,
+        "choices": films,
+        "pair": pair_of(earlier, later, trend),
+        "interval": interval_text(earlier.study.acquired_on, later.study.acquired_on),
+        "is_like_for_like": len(periods) == len(ways) == 1,
+        "curves": list(_curve_rows(earlier, later, trend)),
+        "parameters": list(_parameter_rows(earlier, later, trend)),
+        "scales": list(dict.fromkeys(SCALE_NAMES[value.scale] for value in values if value.scale)),
+        "is_side_unconfirmed": any(value.is_side_unconfirmed for value in values),
+    }
+    return render(request, "films/compare.html", context)

@@ -1,0 +1,55 @@
+"""What the browser needs to draw a film."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.urls import reverse
+
+from measurements import alignment
+from measurements.models import Measurement, Radiograph
+from measurements.services.drawing.differences import curve_title
+from measurements.spine.curves import centreline
+from measurements.spine.landmarks import forward
+from measurements.trends import Trend, trend_of
+
+
+def drawing_of(version: Measurement | None, trend: Trend) -> dict[str, Any] | None:
+    """None where there is no picture."""
+    if version is None or not version.preview:
+        return None
+    film = version.radiograph
+    anatomy = alignment.anatomy_of(version, trend.treatments)
+    curves = [
+        {**asdict(curve), "name": curve_title(curve, trend), "shown_deg": curve.shown_deg}
+        for curve in version.curves_seen(film.facing)
+    ]
+    return {
+        "version": version.version,
+        "view": version.view,
+        "imageUrl": reverse("picture", args=[version.pk]),
+        "width": version.width_px,
+        "height": version.height_px,
+        "facing": version.facing,
+        "isSideConfirmed": bool(film.facing),
+        "vertebrae": version.vertebrae,
+        "centreline": centreline(version.spine),
+        "curves": curves,
+        "landmarks": version.landmarks,
+        "ruler": version.ruler,
+        "mmPerPx": anatomy.scale.mm_per_px if anatomy.scale else None,
+        "fused": {"uiv": anatomy.uiv, "liv": anatomy.liv} if anatomy.is_instrumented else None,
+    }
+
+
+def pair_of(earlier: Radiograph | None, later: Radiograph, trend: Trend | None = None) -> list[dict[str, Any]]:
+    """For "films/pair.html": one film or two, facing the same way."""
+    trend = trend or trend_of(later.patient)
+    sides: list[dict[str, Any]] = []
+    for name, film in (("a", earlier), ("b", later)):
+        if film is None:
+            continue
+        drawing = drawing_of(film.current, trend)
+        if drawing:
+            drawing["isShownMirrored"] = forward(drawing["landmarks"]) == -1
+        sides.append({"name": name, "film": film, "drawing": drawing, "drawing_id": f"drawing-{name}"})
+    return sides

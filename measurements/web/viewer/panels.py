@@ -1,0 +1,64 @@
+"""The parts of a film's page that stand beside the picture."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from measurements import alignment
+from measurements.models import Measurement, Treatment
+from measurements.services.drawing.differences import differences, differences_text
+from measurements.spine import landmarks
+from measurements.spine.calibration import SCALE_NAMES
+from measurements.spine.landmarks import Landmark
+from measurements.spine.parameters import parameters_of
+from measurements.trends import Trend
+
+
+def values_of(version: Measurement, treatments: Sequence[Treatment]) -> dict[str, Any]:
+    """For "films/values.html". The version may be an unsaved draft."""
+    anatomy = alignment.anatomy_of(version, treatments)
+    values = parameters_of(anatomy)
+    return {
+        "view": anatomy.view,
+        "rows": values,
+        "scale": anatomy.scale,
+        "scale_name": SCALE_NAMES[anatomy.scale.source] if anatomy.scale else "",
+        "is_scale_implausible": bool(anatomy.calibration and not anatomy.scale),
+        "is_side_unconfirmed": any(value.is_side_unconfirmed for value in values),
+        "fused": anatomy if anatomy.is_instrumented else None,
+    }
+
+
+def _group(title: str, wanted: Sequence[Landmark], is_optional: bool = False) -> dict[str, Any]:
+    return {"title": title, "landmarks": [asdict(landmark) for landmark in wanted], "is_optional": is_optional}
+
+
+def landmark_groups(version: Measurement, treatments: Sequence[Treatment]) -> list[dict[str, Any]]:
+    """The points to offer, each once. The guide leads through those that are not optional."""
+    if version.view == "frontal":
+        return [_group("Balance", landmarks.FRONTAL[:2]), _group("Shoulders and pelvis", landmarks.FRONTAL[2:])]
+    day = version.radiograph.study.acquired_on
+    wanted = [("Spine and pelvis", landmarks.LATERAL, False)]
+    for levels in (alignment.instrumentation_on(day, treatments), alignment.instrumentation_to_come(day, treatments)):
+        if levels:
+            wanted.append((f"Junction above {levels.uiv}", landmarks.junction(levels.uiv), False))
+    wanted.append(("For the Lenke type", landmarks.FOR_LENKE, True))
+    wanted.append(("Placed for another junction", tuple(landmarks.placed_endplates(version.landmarks)), True))
+    groups, offered = [], set()
+    for title, members, is_optional in wanted:
+        new = [landmark for landmark in members if landmark not in offered]
+        offered.update(new)
+        if new:
+            groups.append(_group(title, new, is_optional))
+    return groups
+
+
+def history_of(versions: Sequence[Measurement], trend: Trend) -> list[tuple[Measurement, str]]:
+    """Newest first, each with what a person changed in it. `versions` are oldest first."""
+    history, counting = [], None
+    for version in versions:
+        changes = differences(counting, version, trend) if counting and version.author else []
+        history.append((version, differences_text(changes)))
+        if version.reviewed_at or not (counting and counting.reviewed_at):
+            counting = version
+    return history[::-1]
