@@ -44,12 +44,10 @@ class Arrival(models.Model):
     sex = models.CharField(max_length=1, blank=True)
     # From the header, or as a person has chosen so far.
     acquired_on = models.DateField(null=True)
-    is_lateral = models.BooleanField(default=False)
     view = models.CharField(max_length=7, choices=View, default=View.FRONTAL)
     posture = models.CharField(max_length=10, choices=Posture, blank=True)
     in_brace = models.BooleanField(null=True)
     thumbnail = models.FileField(blank=True)
-    is_thumbnail_tried = models.BooleanField(default=False)
     damage = models.TextField(blank=True)
 
     objects: ClassVar = ArrivalQuerySet.as_manager()

@@ -1,4 +1,4 @@
-from typing import Any
+import math
 
 from django.db import models
 from django.urls import reverse
@@ -6,6 +6,7 @@ from django.urls import reverse
 from measurements.models.base import Record
 from measurements.models.measurements import FilmCurve, Measurement
 from measurements.models.patients import Patient
+from measurements.progression import counting
 
 
 class Posture(models.TextChoices):
@@ -33,23 +34,25 @@ class Study(Record):
 
     @property
     def principal(self) -> "Radiograph":
-        """The film that speaks for the study: frontal, standing and out of brace if there is one."""
+        """The film that speaks for the study: of its frontal films with a result, the one that counts."""
+        films = sorted(self.radiographs.all(), key=lambda film: str(film.pk))
+        live = [film for film in films if not film.is_voided] or films
+        frontal = [film for film in live if film.view == View.FRONTAL] or live
+        promising = [film for film in frontal if film.job or film.curves] or frontal
+        return max(promising, key=_precedence)
 
-        def unfitness(film: Radiograph) -> tuple[Any, ...]:
-            measurement = film.current
-            failed = not film.job and not (measurement and measurement.curves)
-            counted = (not (measurement and measurement.reviewed_at), -(film.major_angle_deg or 0))
-            return (
-                film.is_voided,
-                film.is_lateral,
-                failed,
-                film.counted_posture != Posture.STANDING,
-                bool(film.in_brace),
-                not film.job,
-                *counted,
-            )
 
-        return min(self.radiographs.all(), key=unfitness)
+def _precedence(film: "Radiograph") -> counting.Precedence:
+    """Until it is measured, a film may turn out to have the largest angle."""
+    so_far = counting.precedence(
+        posture=film.counted_posture,
+        in_brace=bool(film.in_brace),
+        is_reference=film.is_reference,
+        is_reviewed=film.review_status != "unreviewed",
+        is_doubted=film.status == Measurement.Status.NEEDS_REVIEW,
+        angle_deg=film.major_angle_deg or 0,
+    )
+    return so_far._replace(angle_deg=math.inf) if film.job else so_far
 
 
 class Radiograph(Record):
@@ -87,13 +90,7 @@ class Radiograph(Record):
     void_reason = models.CharField(max_length=500, blank=True)
 
     job = models.CharField(max_length=7, choices=Job, blank=True)
-    queued_at = models.DateTimeField(null=True)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    lease_until = models.DateTimeField(null=True)
     asked_way_up = models.JSONField(null=True)  # a person's [quarter turns, inverted], over the network's guess
-
-    class Meta:
-        indexes = [models.Index(fields=["job", "queued_at"])]
 
     def get_absolute_url(self) -> str:
         return reverse("film", args=[self.pk])

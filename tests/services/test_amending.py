@@ -1,10 +1,14 @@
 import pytest
+from django.urls import reverse
 
 from measurements.models import Alert, Radiograph, Study, Treatment
 from measurements.services.care import treatments
 from measurements.services.films import amending
+from measurements.services.intake import questions
 from measurements.services.writing import Refusal
+from measurements.trends import trend_of
 from tests.films import BORN, dataset, days_ago, dicom, saved
+from tests.intake import ways
 
 
 def test_fixing_a_date_voiding_and_restoring_move_the_alert(clinic):
@@ -48,19 +52,46 @@ def test_two_films_in_a_study_are_corrected_and_moved_apart(clinic):
     assert sorted(study.acquired_on for study in Study.objects.all()) == [days_ago(40), days_ago(10)]
 
 
-def test_posture_is_a_task_where_a_brace_or_the_header_casts_doubt(clinic):
-    bending = clinic.measured(data=dicom(30, SeriesDescription="Right bending"))
-    assert "To confirm" in clinic.work_items()
-    amending.amend(
-        bending,
-        clinic.staff,
-        acquired_on=days_ago(10),
-        posture="bending",
-        in_brace=False,
-        facing="front",
-        is_lateral=False,
-    )
-    clinic.measured(30, 5)
-    assert "To confirm" not in clinic.work_items()
+def test_posture_and_brace_are_a_task_where_the_patient_had_a_brace(clinic):
+    film = clinic.measured(30, 5)
+    assert questions.of(trend_of(clinic.patient)) == []
     treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(7)), clinic.staff)
-    assert "To confirm" in clinic.work_items()
+    assert [question.film for question in questions.of(trend_of(clinic.patient))] == [film]
+    clinic.restate(film, posture="standing", in_brace=False)
+    assert questions.of(trend_of(clinic.patient)) == []
+
+
+@pytest.fixture
+def study(clinic):
+    """A standing frontal film, a bending one and a lateral."""
+    headers = ({}, {"SeriesDescription": "Bending"}, {"ViewPosition": "LL", "PatientOrientation": ["A", "F"]})
+    return [clinic.file(ways.dicom(StudyInstanceUID="1.2.3", **header)) for header in headers]
+
+
+def places(films):
+    return [(film.patient.mrn, film.study.acquired_on) for film in (Radiograph.objects.get(pk=f.pk) for f in films)]
+
+
+def test_a_lateral_follows_its_frontal_film(clinic, study):
+    standing, bending, lateral = study
+    amending.amend(standing, clinic.staff, acquired_on=days_ago(40))
+    assert places(study) == [("A-1", days_ago(40)), ("A-1", days_ago(10)), ("A-1", days_ago(40))]
+    amending.move(standing, clinic.register("B-2", "Bo Berg"), clinic.staff)
+    assert places([standing, lateral]) == [("B-2", days_ago(40))] * 2 and places([bending]) == [("A-1", days_ago(10))]
+    assert Study.objects.count() == 2
+
+
+def test_a_lateral_or_a_bending_film_moves_alone(clinic, study):
+    bo = clinic.register("B-2", "Bo Berg")
+    for film in study[1:]:
+        amending.move(film, bo, clinic.staff)
+    assert [mrn for mrn, _ in places(study)] == ["A-1", "B-2", "B-2"]
+
+
+def test_the_move_page_names_the_patient_first_and_can_leave_the_lateral(clinic, study):
+    clinic.register("B-2", "Bo Berg")
+    page = ways.OpenPage(clinic.browser("staff"), reverse("move_film", args=[study[0].pk]))
+    page = page.submit(mrn="b-2", is_alone="on")
+    assert "This is Bo Berg" in page.text and [mrn for mrn, _ in places(study)] == ["A-1"] * 3
+    page.submit()
+    assert [mrn for mrn, _ in places(study)] == ["B-2", "A-1", "A-1"]

@@ -1,0 +1,68 @@
+"""Forms that were left open, or sent twice."""
+
+from django.urls import reverse
+
+from cobbtrack.accounts.models import AuditEvent
+from measurements.models import Patient, Radiograph
+from tests.films import days_ago
+from tests.intake.ways import OpenPage, dicom
+
+
+def open_twice(clinic, name, record):
+    return [OpenPage(clinic.browser(role), reverse(name, args=[record.pk])) for role in ("staff", "surgeon")]
+
+
+def test_a_colleagues_change_to_another_field_stays(clinic):
+    mine, theirs = open_twice(clinic, "edit_patient", clinic.patient)
+    theirs.submit(surgeon="", outside_numbers="X-1\r\nX-2")
+    assert mine.submit(name="Ada King").is_redirected
+    patient = Patient.objects.get()
+    assert (patient.name, patient.surgeon, patient.outside_numbers.count()) == ("Ada King", None, 2)
+
+
+def test_a_films_new_date_survives_a_stale_page(clinic):
+    mine, theirs = open_twice(clinic, "edit_film", clinic.file(dicom()))
+    theirs.submit(acquired_on=days_ago(40), in_brace="true")
+    mine.submit(posture="sitting")
+    film = Radiograph.objects.get()
+    assert (film.study.acquired_on, film.in_brace, film.posture) == (days_ago(40), True, "sitting")
+
+
+def test_a_field_that_both_changed_is_asked_about_once(clinic):
+    mine, theirs = open_twice(clinic, "edit_patient", clinic.patient)
+    theirs.submit(diagnosis="congenital", mrn="A-2")
+    asked = mine.submit(diagnosis="syndromic", name="Ada King")
+    assert "it is now “Congenital”" in asked.text and Patient.objects.get().name == "Ada Lovelace"
+    asked.submit()
+    assert Patient.objects.values_list("diagnosis", "name", "mrn").get() == ("syndromic", "Ada King", "A-2")
+
+
+def test_the_same_change_by_both_is_one_change(clinic):
+    for page in open_twice(clinic, "edit_patient", clinic.patient):
+        assert page.submit(name="Ada King").is_redirected
+    assert AuditEvent.objects.filter(what="changed the patient's details").count() == 1
+
+
+def test_a_page_with_an_error_still_keeps_a_later_change(clinic):
+    mine, theirs = open_twice(clinic, "edit_patient", clinic.patient)
+    refused = mine.submit(name="")
+    theirs.submit(surgeon="")
+    refused.submit(name="Ada King")
+    assert Patient.objects.values_list("name", "surgeon").get() == ("Ada King", None)
+
+
+def test_a_retry_does_not_act_again(clinic):
+    film = clinic.file(dicom())
+    mine, theirs = open_twice(clinic, "void_film", film)
+    first = mine.submit(reason="Blurred")
+    theirs.client.post(reverse("restore_film", args=[film.pk]))
+    assert mine.submit(reason="Blurred").path == first.path and not Radiograph.objects.get().is_voided
+
+
+def test_a_form_sent_again_after_another_is_meant(clinic):
+    film = clinic.file(dicom())
+    page, _ = open_twice(clinic, "void_film", film)
+    page.submit(reason="Blurred")
+    page.client.post(reverse("restore_film", args=[film.pk]), page.fields)
+    page.submit(reason="Blurred")
+    assert Radiograph.objects.get().is_voided
