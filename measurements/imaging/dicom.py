@@ -1,4 +1,4 @@
-"""DICOM films: the header's facts, and pixels as a viewer would show them."""
+"""DICOM films: the header's facts, and the pixels."""
 
 from typing import IO, Any
 
@@ -7,12 +7,12 @@ import pydicom
 from numpy.typing import NDArray
 from pydicom import uid
 from pydicom.dataset import Dataset
-from pydicom.pixels import apply_color_lut, apply_modality_lut, apply_voi_lut, get_decoder, pixel_array
+from pydicom.pixels import apply_color_lut, get_decoder, pixel_array
 
 from measurements.imaging import jpeg_plugin, tags, technique
 from measurements.imaging.errors import NotAnImage, UnreadableFilm
-from measurements.imaging.greys import percentile_window, reduced, to_eight_bits
-from measurements.imaging.header import Header
+from measurements.imaging.greys import reduced, to_eight_bits
+from measurements.imaging.header import LONGEST_PIXEL, Header
 from measurements.spine.calibration import Calibration
 from measurements.spine.levels import Facing
 
@@ -79,6 +79,8 @@ def _calibration(dataset: Dataset) -> Calibration | None:
 def read_header(file: IO[bytes]) -> Header:
     dataset = read_dataset(file)
     kind = uid.UID(tags.text(dataset, "SOPClassUID") or tags.text(dataset.file_meta, "MediaStorageSOPClassUID"))
+    if kind == uid.EncapsulatedPDFStorage:
+        raise NotAnImage("The DICOM file holds a PDF. If a film is in it, export that as a DICOM image, PNG or JPEG.")
     if not dataset.get("Rows") or not dataset.get("Columns"):
         if not kind or "Image Storage" in kind.name:
             raise UnreadableFilm("The DICOM file is cut off or damaged: its header describes no image.")
@@ -87,19 +89,22 @@ def read_header(file: IO[bytes]) -> Header:
         raise NotAnImage("The file is an annotated picture that CobbTrack made, not a radiograph.")
     if tags.text(dataset, "Modality") in ("CT", "MR", "US", "NM", "PT"):
         raise NotAnImage(f"The image is {dataset.Modality}, not a radiograph.")
-    if int(dataset.get("NumberOfFrames") or 1) > 1:
+    if max(tags.numbers(dataset, "NumberOfFrames"), default=1) > 1:
         raise UnreadableFilm("The DICOM file holds several frames. Export the frontal view as a single image.")
     directions = "".join(value[:1] for value in tags.texts(dataset, "PatientOrientation")).upper()
     quarter_turns, facing = ORIENTATIONS.get(directions, (0, None))
     family, given, middle, *_ = [*tags.text(dataset, "PatientName").split("=")[0].split("^"), "", ""]
+    aspect = _pixel_aspect(dataset)
+    is_plausible = 1 / LONGEST_PIXEL <= aspect <= LONGEST_PIXEL
     return Header(
         format="DICOM",
         columns=int(dataset.Columns),
         rows=int(dataset.Rows),
-        pixel_aspect=_pixel_aspect(dataset),
+        pixel_aspect=aspect if is_plausible else 1.0,
+        unsure_aspect=None if is_plausible else aspect,
         quarter_turns=quarter_turns,
         facing=facing,
-        calibration=_calibration(dataset),
+        calibration=_calibration(dataset) if is_plausible else None,
         view=technique.view_of(dataset, directions),
         is_lateral=technique.view_of(dataset, directions) == "lateral",
         posture=technique.posture_of(dataset),
@@ -120,46 +125,35 @@ def read_header(file: IO[bytes]) -> Header:
     )
 
 
-def _shown_values(stored: NDArray[Any], dataset: Dataset) -> NDArray[np.uint8]:
-    """Modality LUT, then the VOI table or the first window; percentiles where neither shows the image."""
-    values = apply_modality_lut(stored, dataset).astype(np.float32)
-    centres, widths = tags.numbers(dataset, "WindowCenter"), tags.numbers(dataset, "WindowWidth")
-    shown = None
-    if dataset.get("VOILUTSequence"):
-        table = dataset.VOILUTSequence[0]
-        bits = table.LUTDescriptor[2]
-        table.LUTDescriptor = [*table.LUTDescriptor[:2], 16 if bits > 8 else 8]
-        looked_up = apply_voi_lut(np.rint(values).astype(np.int32), dataset)
-        shown = to_eight_bits(looked_up, 0, max(2**bits - 1, int(looked_up.max())))
-    elif centres and widths and float(widths[0] or 0) > 1:
-        centre, width = float(centres[0] or 0), float(widths[0])
-        if tags.text(dataset, "VOILUTFunction") == "SIGMOID":
-            shown = to_eight_bits(np.tanh(2 * (values - centre) / width), -1, 1)
-        else:
-            shown = to_eight_bits(values, centre - width / 2, centre + width / 2)
-    if shown is not None:
-        sample = shown[::8, ::8]
-        if ((sample > 0) & (sample < 255)).mean() > 0.25 and np.ptp(sample) >= 64:
-            return shown
-    return percentile_window(values)
-
-
-def read_pixels(file: IO[bytes]) -> NDArray[np.uint8]:
-    dataset = read_dataset(file, with_pixels=True)
-    if "PixelData" not in dataset:
-        raise UnreadableFilm("The DICOM file is cut off or damaged: its pixels are missing.")
+def _stored_values(dataset: Dataset) -> NDArray[Any]:
     syntax = dataset.file_meta.TransferSyntaxUID
     if syntax not in DECODABLE_SYNTAXES:
         raise UnreadableFilm(f"The DICOM file's compression ({syntax.name}) is not supported. Export it uncompressed.")
-    stored = pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in jpeg_plugin.DECODER_DEPENDENCIES else "")
+    # pydicom keeps the lowest BitsStored bits, but an old device may put its bits at the top of the word.
+    used = [*tags.numbers(dataset, "BitsStored"), *(bit + 1 for bit in tags.numbers(dataset, "HighBit"))]
+    dataset.add_new("BitsStored", "US", min(int(max(used, default=0)) or dataset.BitsAllocated, dataset.BitsAllocated))
+    dataset.add_new("NumberOfFrames", "IS", 1)
+    return pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in jpeg_plugin.DECODER_DEPENDENCIES else "")
+
+
+def _is_bone_dark(dataset: Dataset) -> bool:
+    # MONOCHROME1 and an INVERSE presentation describe the same single inversion.
+    is_shown_inverted = (
+        dataset.PhotometricInterpretation == "MONOCHROME1" or tags.text(dataset, "PresentationLUTShape") == "INVERSE"
+    )
+    is_rescaled_downwards = min(tags.numbers(dataset, "RescaleSlope"), default=1) < 0
+    return is_shown_inverted != is_rescaled_downwards
+
+
+def read_pixels(file: IO[bytes]) -> NDArray[np.uint8]:
+    """Windows, tables and shutters are left unread: they can only hide what the pixels hold."""
+    dataset = read_dataset(file, with_pixels=True)
+    if "PixelData" not in dataset:
+        raise UnreadableFilm("The DICOM file is cut off or damaged: its pixels are missing.")
+    stored = _stored_values(dataset)
     del dataset.PixelData
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         stored = apply_color_lut(stored, dataset)
-    if stored.ndim == 3:
-        return percentile_window(reduced(stored).mean(2, dtype=np.float32))
-    shown = _shown_values(reduced(stored), dataset)
-    # MONOCHROME1 and an INVERSE presentation describe the same single inversion.
-    inverted = (
-        dataset.PhotometricInterpretation == "MONOCHROME1" or tags.text(dataset, "PresentationLUTShape") == "INVERSE"
-    )
-    return 255 - shown if inverted else shown
+    stored = reduced(stored)
+    shown = to_eight_bits(stored.mean(2, dtype=np.float32) if stored.ndim == 3 else stored)
+    return 255 - shown if _is_bone_dark(dataset) else shown

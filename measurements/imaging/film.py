@@ -83,23 +83,31 @@ def read_header(file: IO[bytes]) -> Header:
     """Quick for any file, and refuses one that is past the limits."""
     with _decoding(file) as is_dicom:
         header = dicom.read_header(file) if is_dicom else picture.read_header(file)
-    if not 0.2 <= header.pixel_aspect <= 5:
-        raise UnreadableFilm("The file's pixel spacing is implausible, so its angles cannot be trusted.")
     check_pixel_count(header.columns, header.rows)
     return header
+
+
+def _upright(header: Header, stored: NDArray[np.uint8]) -> Film:
+    if abs(header.pixel_aspect - 1) > 1e-3:
+        width, height = upright_size(header, 0)
+        scale = 1 / reduction(width, height)
+        size = (round(width * scale), round(height * scale))
+        stored = np.asarray(cv2.resize(stored, size, interpolation=cv2.INTER_CUBIC))
+    return Film(header, stored, 0).adjusted(header.quarter_turns)
+
+
+def stretched(film: Film, pixel_aspect: float) -> Film:
+    """A film that was taken to have square pixels, as it is if they have this aspect."""
+    stored = film.adjusted(-film.quarter_turns, film.inverted).pixels
+    upright = _upright(replace(film.header, pixel_aspect=pixel_aspect), stored)
+    return upright.adjusted(film.quarter_turns - upright.quarter_turns, film.inverted)
 
 
 def decode_film(file: IO[bytes]) -> Film:
     header = read_header(file)
     with _decoding(file) as is_dicom:
-        pixels = dicom.read_pixels(file) if is_dicom else picture.read_pixels(file)
-    if abs(header.pixel_aspect - 1) > 1e-3:
-        width, height = upright_size(header, 0)
-        scale = 1 / reduction(width, height)
-        pixels = np.asarray(
-            cv2.resize(pixels, (round(width * scale), round(height * scale)), interpolation=cv2.INTER_CUBIC)
-        )
-    return Film(header, pixels, 0).adjusted(header.quarter_turns)
+        header, pixels = (header, dicom.read_pixels(file)) if is_dicom else picture.decode(file)
+    return _upright(header, pixels)
 
 
 def read_film(path: Path) -> Film:

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 LONGEST_SIDE_PX = 4000
+PERCENTILES = np.linspace(0.05, 99.95, 65)
+WIDEST_STEP = 0.08  # the share of the greys that the values between two of those percentiles may take
 
 
 def reduction(columns: int, rows: int) -> int:
@@ -26,14 +28,20 @@ def reduced(values: NDArray[Any]) -> NDArray[Any]:
     )
 
 
-def to_eight_bits(values: NDArray[Any], black: float, white: float) -> NDArray[np.uint8]:
-    scaled = (values.astype(np.float32) - np.float32(black)) * np.float32(255 / max(white - black, 1e-6))
-    return np.asarray(np.rint(np.clip(scaled, 0, 255, out=scaled), out=scaled), np.uint8)
+def to_eight_bits(values: NDArray[Any]) -> NDArray[np.uint8]:
+    """All that the pixels hold, in proportion, except that a range which few of them use is narrowed.
 
-
-def percentile_window(values: NDArray[Any]) -> NDArray[np.uint8]:
+    So bone keeps its greys beside a lead marker or the bare beam, with no help from the file's display settings.
+    """
+    values = np.nan_to_num(values, posinf=0, neginf=0) if values.dtype.kind == "f" else values
     sample = values[::4, ::4]
-    # Padding and burnt-in letters sit at the extremes, sometimes far from all anatomy.
+    # Padding and burnt-in letters sit at the extremes.
     anatomy = sample[(sample > sample.min()) & (sample < sample.max())]
-    black, white = np.percentile(anatomy if anatomy.size else sample, [0.05, 99.95])
-    return to_eight_bits(values, float(black), float(white))
+    knots = np.percentile(anatomy if anatomy.size else sample, PERCENTILES)
+    steps = np.diff(knots)
+    if not steps.any():
+        return np.zeros(values.shape, np.uint8)
+    for _ in range(10):
+        steps = np.minimum(steps, WIDEST_STEP * steps.sum())
+    greys = np.concatenate([[0], steps.cumsum()]) * 255 / steps.sum()
+    return np.asarray(np.interp(values, knots, greys + 0.5), np.uint8)

@@ -1,4 +1,4 @@
-"""What a file says about itself, read without decoding its pixels."""
+"""What a file says about itself."""
 
 import os
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from measurements.spine.levels import Facing, Side
 FilmView = Literal["frontal", "lateral", "other"]  # other: oblique, or lying on one side
 Posture = Literal["standing", "sitting", "supine", "bending", ""]
 
+LONGEST_PIXEL = 5  # as a multiple of its shorter side; no device has a longer one
+
 
 @dataclass(frozen=True)
 class Header:
@@ -18,6 +20,8 @@ class Header:
     columns: int
     rows: int
     pixel_aspect: float = 1.0  # a pixel's height over its width
+    unsure_aspect: float | None = None  # an unequal one that the file states, but may well not mean
+    is_photograph: bool = False
     quarter_turns: int = 0  # anticlockwise, to put the head at the top
     facing: Facing | None = None  # once upright
     calibration: Calibration | None = None

@@ -5,7 +5,7 @@ from pydicom import uid
 from pydicom.pixels.decoders.base import DecodeRunner
 
 DECODER_DEPENDENCIES = dict.fromkeys((uid.JPEGExtended12Bit, uid.JPEGLossless, uid.JPEGLosslessSV1), ("imagecodecs",))
-END_OF_IMAGE = b"\xff\xd9"
+START_OF_SCAN, END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"
 
 
 def is_available(syntax: str) -> bool:
@@ -14,7 +14,7 @@ def is_available(syntax: str) -> bool:
 
 def decode(frame: bytes, runner: DecodeRunner) -> bytes:
     # Half a stream decodes without an error, into half a film.
-    if END_OF_IMAGE not in frame[-16:]:
+    if frame.rfind(END_OF_IMAGE) < frame.rfind(START_OF_SCAN):
         raise ValueError("the JPEG stream has no end marker")
     # pydicom converts the colours itself, so the decoder must leave them as they are stored.
     colours = "RGB" if runner.samples_per_pixel == 3 else None

@@ -1,5 +1,8 @@
 """Films kept as ordinary pictures."""
 
+import math
+import re
+from contextlib import suppress
 from typing import IO
 
 import numpy as np
@@ -7,45 +10,84 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from measurements.imaging.errors import NotAnImage, UnreadableFilm
-from measurements.imaging.greys import percentile_window, reduced, reduction
+from measurements.imaging.greys import reduced, reduction, to_eight_bits
 from measurements.imaging.header import Header
 
 FORMATS = ("JPEG", "PNG", "TIFF", "JPEG2000", "BMP", "WEBP")
 SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"II*\0", b"MM\0*")
+OTHER_FORMATS = {
+    "a PDF": rb"\s*%PDF",
+    "a phone's HEIC picture": rb"(?s).{4}ftyp(hei[cxms]|hev[cx]|m[is]f1)",
+    "an AVIF picture": rb"(?s).{4}ftypavi[fs]",
+    "a GIF picture": rb"GIF8[79]a",
+}
+CAMERA_TAGS = {ExifTags.Base.FocalLength, ExifTags.Base.FNumber, ExifTags.Base.ExposureTime}
+FAINTEST_TINT = 6  # between a typical pixel's red, green and blue, of 255
 
 # check_pixel_count refuses first, with the size in its message.
 Image.MAX_IMAGE_PIXELS = None
 
 
 def _open(file: IO[bytes]) -> Image.Image:
+    start = file.read(32)
     try:
         return Image.open(file, formats=FORMATS)
     except UnidentifiedImageError:
-        file.seek(0)
-        if file.read(4).startswith(SIGNATURES):
+        if start.startswith(SIGNATURES):
             raise
-        raise NotAnImage(
-            "The file is not an image. Films may be DICOM, PNG, JPEG, JPEG 2000, TIFF, BMP or WebP."
-        ) from None
+    for name, signature in OTHER_FORMATS.items():
+        if re.match(signature, start):
+            raise NotAnImage(f"The file is {name}. If it shows a film, export that as DICOM, PNG or JPEG instead.")
+    raise NotAnImage("The file is not an image. Films may be DICOM, PNG, JPEG, JPEG 2000, TIFF, BMP or WebP.")
 
 
 def read_header(file: IO[bytes]) -> Header:
+    """The size is the stored one. Which way up a picture is shown is known only once it is decoded."""
     image = _open(file)
-    size, (across, down) = image.size, image.info.get("dpi") or (1, 1)
-    aspect = float(across) / float(down) if min(across, down) > 0 else 1.0
+    size = image.size
     if image.format == "TIFF" and sum(page.size == size for page in ImageSequence.Iterator(image)) > 1:
         raise UnreadableFilm("The TIFF file holds several pages. Export the frontal view as a single image.")
-    # Pillow's TIFF reader reports the turned size already. For a PNG, getexif() would decode the pixels.
-    if "exif" in image.info and image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation, 1) > 4:
-        size, aspect = size[::-1], 1 / aspect
-    return Header(str(image.format), *size, pixel_aspect=aspect)
+    return Header(str(image.format), *size)
 
 
-def read_pixels(file: IO[bytes]) -> NDArray[np.uint8]:
+def _aspect_by_density(image: Image.Image) -> float | None:
+    """A scanner means an unequal density. Far more often a program has written nonsense, which viewers ignore."""
+    info = image.info
+    across, down = map(float, info.get("dpi") or info.get("jfif_density") or info.get("aspect") or (1, 1))
+    is_unequal = across > 0 and down > 0 and not math.isclose(across, down, rel_tol=0.02)
+    return across / down if is_unequal else None
+
+
+def _is_tinted(image: Image.Image) -> bool:
+    """A radiograph is grey until a camera has seen it."""
+    colours = np.asarray(image.resize((64, 64), Image.Resampling.NEAREST).convert("RGB"))
+    return bool(np.percentile(np.ptp(colours, axis=2), 75) > FAINTEST_TINT)
+
+
+def decode(file: IO[bytes]) -> tuple[Header, NDArray[np.uint8]]:
+    """The picture as viewers show it, and a header that agrees with it."""
     image = _open(file)
-    factor = reduction(*image.size)
-    image.draft("L", (image.width // factor, image.height // factor))
-    ImageOps.exif_transpose(image, in_place=True)
+    kind, (columns, rows), aspect = str(image.format), image.size, _aspect_by_density(image)
+    factor = reduction(columns, rows)
+    image.draft(None, (columns // factor, rows // factor))
+    is_turned = is_by_camera = False
+    # Damaged metadata is no loss: the network finds the way up. It may be in EXIF, XMP or a PNG's text.
+    with suppress(Exception):
+        exif = image.getexif()
+        is_turned = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        is_by_camera = not CAMERA_TAGS.isdisjoint(exif.get_ifd(ExifTags.IFD.Exif))
+    image.load()
+    with suppress(Exception):
+        ImageOps.exif_transpose(image, in_place=True)
+    if (image.width > image.height) != (columns > rows):
+        columns, rows = rows, columns
+    header = Header(
+        kind,
+        columns,
+        rows,
+        unsure_aspect=1 / aspect if aspect and is_turned else aspect,
+        is_photograph=is_by_camera or _is_tinted(image),
+    )
     if image.mode.startswith(("I", "F")):  # convert("L") would turn these white
-        return percentile_window(reduced(np.asarray(image)))
-    return reduced(np.asarray(image if image.mode == "L" else image.convert("L")))
+        return header, to_eight_bits(reduced(np.asarray(image)))
+    return header, reduced(np.asarray(image.convert("L")))

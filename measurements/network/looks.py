@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from measurements.network.chain import best_chain, number_chain, turned_towards_the_course
 from measurements.network.contrast import even_contrast
 from measurements.network.layout import CENTRE, LEVEL_LOGITS, OFFSET_UNIT_PX, OFFSETS, STRIDE, Engine, Maps
-from measurements.spine.geometry import MIRRORED_CORNERS, Floats, endplate_tilts_deg
+from measurements.spine.geometry import MIRRORED_CORNERS, Floats, endplate_tilts_deg, vertebra_widths
 from measurements.spine.levels import LEVELS
 
 SURVEY_PIXELS = 175_000
@@ -41,11 +41,25 @@ class Chain:
 
 
 @dataclass(frozen=True)
+class Survey:
+    chain: Chain | None
+    view: View
+    rival: Chain | None  # the best that the proposals away from the chain make
+
+    @property
+    def evidence(self) -> float:
+        """Roughly, how many clear vertebrae of an upright frontal spine were found."""
+        return float(self.chain.scores.sum()) * (1 - max(self.view)) if self.chain else 0.0
+
+
+@dataclass(frozen=True)
 class Sighting:
     chain: Chain
     view: View
     tilt_errors_deg: Floats  # (K, 2): the error that the network expects of each endplate
     tilt_spreads_deg: Floats  # (K, 2): how far the looks disagree
+    picture_size: tuple[int, ...]  # of the pixels that were looked at
+    greys: Floats  # (K, 2): the mean and the SD in each vertebra, as shares of the picture's white
 
 
 @dataclass(frozen=True)
@@ -87,7 +101,7 @@ def _look(
     return _Frame(corner / scale + (left, top), scale, size[0], pixels.shape[::-1], maps)
 
 
-def _chain(frame: _Frame) -> Chain | None:
+def _chain(frame: _Frame, away_from: Chain | None = None) -> Chain | None:
     dense = [maps.dense[..., ::flip] for maps, flip in zip(frame.maps, (1, -1), strict=False)]
     heat = _sigmoid(np.mean([each[CENTRE] for each in dense], 0))
     rows, columns = np.nonzero((heat == cv2.dilate(heat, np.ones((3, 3)))) & (heat > LOWEST_SCORE))
@@ -99,8 +113,11 @@ def _chain(frame: _Frame) -> Chain | None:
     corners = (np.column_stack([columns, rows])[:, None] + 0.5) * STRIDE + offsets.mean(0)
     scores = heat[rows, columns]
     # Beyond the film the frame is smeared, and the network continues a cut-off spine into that.
-    in_film = (corners.mean(1) / frame.scale + frame.origin) / frame.film_size
-    scores[((in_film < 0) | (in_film > 1)).any(1)] = 0
+    centres = corners.mean(1) / frame.scale + frame.origin
+    scores[((centres < 0) | (centres > frame.film_size)).any(1)] = 0
+    if away_from:
+        distances = np.linalg.norm(centres[:, None] - away_from.corners.mean(1), axis=-1)
+        scores[(distances < 1.5 * vertebra_widths(away_from.corners)).any(1)] = 0
     chain = best_chain(corners, scores)
     level_odds = np.exp(picked[:, chain, LEVEL_LOGITS].mean(0))
     kept, first_level, level_fit = number_chain(level_odds / level_odds.sum(1, keepdims=True), scores[chain])
@@ -123,14 +140,24 @@ def _close_look(engine: Engine, pixels: NDArray[np.uint8], chain: Chain, rows: i
     return _look(engine, pixels, (low + high) / 2, float(scale), (columns, rows), mirrored_too=True)
 
 
-def survey(engine: Engine, pixels: NDArray[np.uint8]) -> tuple[Chain | None, View]:
+def _greys(pixels: NDArray[np.uint8], corners: Floats) -> Floats:
+    boxes = [
+        cv2.boundingRect(vertebra.clip(0, np.array(pixels.shape[::-1]) - 1).astype(np.int32)) for vertebra in corners
+    ]
+    patches = [pixels[top : top + height, left : left + width] for left, top, width, height in boxes]
+    white = max(1.0, float(np.percentile(pixels[::4, ::4], 99.5)))
+    return np.array([(patch.mean(), patch.std()) for patch in patches]) / white
+
+
+def survey(engine: Engine, pixels: NDArray[np.uint8]) -> Survey:
     rows, columns = pixels.shape
     # A tall film runs from head to thighs, so its spine is small and needs more rows.
     height = 32 * round(np.clip(np.sqrt(SURVEY_PIXELS * rows / columns), *SURVEY_ROWS) / 32)
     scale = min(height / rows, SURVEY_MAX_COLUMNS / columns)
     size = (max(160, 32 * round(columns * scale / 32)), height)
     frame = _look(engine, pixels, np.array([columns, rows]) / 2, scale, size, mirrored_too=False)
-    return _chain(frame), frame.view
+    chain = _chain(frame)
+    return Survey(chain, frame.view, chain and _chain(frame, away_from=chain))
 
 
 def look_closely(engine: Engine, pixels: NDArray[np.uint8], rough: Chain) -> Sighting | None:
@@ -150,4 +177,6 @@ def look_closely(engine: Engine, pixels: NDArray[np.uint8], rough: Chain) -> Sig
         first.view,
         errors.mean(0),
         endplate_tilts_deg(corners).std(0),
+        pixels.shape[::-1],
+        _greys(pixels, chain.corners),
     )

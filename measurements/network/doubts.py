@@ -1,0 +1,195 @@
+"""The reasons to have a person check a curve. Each rule gives its sentence, or nothing.
+
+The thresholds were chosen on training and validation films, with `benchmarks.doubt`.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from measurements.imaging.header import Header
+from measurements.imaging.outline import Outline
+from measurements.network.framing import WRONG_WAY_UP
+from measurements.network.looks import Sighting
+from measurements.spine.curves import Curve, Vertebra, major_curve
+from measurements.spine.geometry import Floats, vertebra_tilts_deg
+from measurements.spine.levels import LEVELS
+from measurements.spine.plausibility import faults_of
+
+OTHER_BODY_PARTS = {"CHEST": "a chest", "ABDOMEN": "an abdominal"}
+DOUBTED_OVER_NOT_FRONTAL = 0.1
+FAINT_BELOW_SCORE, CLEAR_FROM_SCORE = 0.6, 0.75
+DOUBTED_BELOW_LEVEL_FIT = 0.7
+DOUBTED_OVER_ERROR_DEG = 3.9
+ERROR_PER_DEG = 0.035  # large curves are read less surely, by people too
+MOST_LACKING = 2  # vertebrae at either end
+CHEST_FROM_WIDTH = 0.85  # the picture's, over the length of the spine in it
+CHEST_UNDER_DEG = 20
+HIGHEST_OPEN_END, LOWEST_OPEN_END = LEVELS.index("T3"), LEVELS.index("L3")
+NEW_TURN_DEG, UNSEEN_TURN_DEG = 4, 12
+BURNT_FROM_GREY, BURNT_BELOW_SD = 0.8, 0.021  # shares of the picture's white
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All that the rules go by."""
+
+    header: Header
+    outline: Outline
+    sighting: Sighting
+    vertebrae: Sequence[Vertebra]
+    curves: Sequence[Curve]
+
+    @property
+    def major(self) -> Curve:
+        return major_curve(self.curves)
+
+    @property
+    def lacking_above(self) -> int:
+        return self.sighting.chain.first_level
+
+    @property
+    def lacking_below(self) -> int:
+        return len(LEVELS) - len(self.vertebrae) - self.lacking_above
+
+    def ends(self, curve: Curve) -> tuple[int, int]:
+        """A curve's end vertebrae, as places in the chain."""
+        return LEVELS.index(curve.upper) - self.lacking_above, LEVELS.index(curve.lower) - self.lacking_above
+
+
+# Of the whole film, and so of each of its curves
+
+
+def may_be_no_spine(found: Findings) -> str:
+    """A chest film can show 16 vertebrae, but in a wide field, faint, nearly straight, and without the last."""
+    sighting, chain = found.sighting, found.sighting.chain
+    if found.header.body_part in OTHER_BODY_PARTS:
+        return f"The header says that this is {OTHER_BODY_PARTS[found.header.body_part]} film."
+    if sighting.view.not_frontal > DOUBTED_OVER_NOT_FRONTAL:
+        return "The film may not be a frontal view of the spine."
+    length = np.linalg.norm(np.diff(chain.corners.mean(1), axis=0), axis=1).sum()
+    is_wide = sighting.picture_size[0] > CHEST_FROM_WIDTH * length
+    is_straight = found.major.angle_deg < CHEST_UNDER_DEG
+    is_faint = chain.scores.mean() < CLEAR_FROM_SCORE
+    if shows_too_little(found):
+        is_suspect = is_straight or is_faint
+    else:
+        is_suspect = found.lacking_below > 0 and is_straight and is_faint
+    return "This may be a chest or abdominal film, not a spine study." if is_wide and is_suspect else ""
+
+
+def shows_too_little(found: Findings) -> str:
+    if max(found.lacking_above, found.lacking_below) <= MOST_LACKING:
+        return ""
+    first, last = found.vertebrae[0].level, found.vertebrae[-1].level
+    return f"Partial spine: {len(found.vertebrae)} vertebrae were found, {first} to {last}."
+
+
+def may_be_distorted(found: Findings) -> str:
+    if found.outline.is_slanted:
+        return "The film seems to be photographed at a slant, which changes its angles. Use the original if you can."
+    if found.header.is_photograph and not found.outline.is_square_on:
+        return "This seems to be a photograph of a film. If it was taken at a slant, its angles are wrong."
+    return ""
+
+
+def has_unsure_pixels(found: Findings) -> str:
+    if found.header.unsure_aspect is None:
+        return ""
+    taken = "as square" if found.header.pixel_aspect == 1 else "at its word"
+    return f"The file's pixel spacing (density) is unequal, and was taken {taken}. Check that nothing looks stretched."
+
+
+def may_be_the_wrong_way(found: Findings) -> str:
+    if found.sighting.view.upside_down > WRONG_WAY_UP:
+        return "The film may be upside down."
+    return "The film's greys may be inverted." if found.sighting.view.inverted > WRONG_WAY_UP else ""
+
+
+def is_faint(found: Findings) -> str:
+    return "The vertebrae are hard to make out." if found.sighting.chain.scores.mean() < FAINT_BELOW_SCORE else ""
+
+
+def has_doubtful_levels(found: Findings) -> str:
+    is_doubtful = found.sighting.chain.level_fit < DOUBTED_BELOW_LEVEL_FIT
+    return "The numbering of the levels is doubtful." if is_doubtful else ""
+
+
+def is_implausible(found: Findings) -> str:
+    return " ".join(faults_of(found.vertebrae))
+
+
+FILM_RULES = (
+    may_be_no_spine,
+    shows_too_little,
+    may_be_distorted,
+    has_unsure_pixels,
+    may_be_the_wrong_way,
+    is_faint,
+    has_doubtful_levels,
+    is_implausible,
+)
+
+
+# Of one curve
+
+
+def _open_ends(found: Findings) -> tuple[int | None, int | None]:
+    """The first and the last whole vertebra, where the spine goes on unseen for more than the usual end of a curve."""
+    heights: Floats = found.sighting.chain.corners[..., 1]
+    # The network also finds a vertebra that the film's edge runs through, and guesses the rest of it.
+    first = int(heights[0, :2].mean() < 0)
+    last = len(heights) - 1 - int(heights[-1, 2:].mean() > found.sighting.picture_size[1])
+    return (
+        first if found.lacking_above + first >= HIGHEST_OPEN_END else None,
+        last if found.lacking_above + last <= LOWEST_OPEN_END else None,
+    )
+
+
+def may_be_cut_short(found: Findings, curve: Curve) -> str:
+    (upper, lower), (first, last) = found.ends(curve), _open_ends(found)
+    if first is not None and upper <= first:
+        return f"The curve from {curve.upper} to {curve.lower} may run on above what the film shows."
+    if last is not None and lower >= last:
+        return f"The curve from {curve.upper} to {curve.lower} may run on below what the film shows."
+    return ""
+
+
+def may_not_be_the_major(found: Findings, curve: Curve) -> str:
+    """Beyond the curves that were found, the spine starts a new turn, whose whole could be the largest."""
+    if curve != found.major:
+        return ""
+    tilts, (first, last) = vertebra_tilts_deg(found.sighting.chain.corners), _open_ends(found)
+    above, below = tilts[: found.ends(found.curves[0])[0] + 1], tilts[found.ends(found.curves[-1])[1] :]
+    for end, beyond, where in ((first, above, "above"), (last, below, "below")):
+        turn_deg = np.ptp(beyond)
+        if end is not None and turn_deg >= NEW_TURN_DEG and turn_deg + UNSEEN_TURN_DEG > curve.angle_deg:
+            return f"A larger curve may run on {where} what the film shows."
+    return ""
+
+
+def expected_error_deg(found: Findings, curve: Curve) -> float:
+    """The network's own estimate of an angle's error, before calibration."""
+    upper, lower = found.ends(curve)
+    errors = np.hypot(found.sighting.tilt_errors_deg, found.sighting.tilt_spreads_deg)
+    return math.hypot(errors[upper, 0], errors[lower, 1], ERROR_PER_DEG * curve.angle_deg)
+
+
+def is_uncertain(found: Findings, curve: Curve) -> str:
+    if expected_error_deg(found, curve) <= DOUBTED_OVER_ERROR_DEG:
+        return ""
+    return f"The angle from {curve.upper} to {curve.lower} is uncertain: check both endplates."
+
+
+def is_burnt_out(found: Findings, curve: Curve) -> str:
+    """The network is as sure of an endplate that it has guessed in a white stretch as of one that it has seen."""
+    for end in found.ends(curve):
+        grey, spread = found.sighting.greys[max(0, end - 1) : end + 2].mean(0)
+        if grey > BURNT_FROM_GREY and spread < BURNT_BELOW_SD:
+            return f"The film is nearly white at {found.vertebrae[end].level}: check that endplate."
+    return ""
+
+
+CURVE_RULES = (may_be_cut_short, may_not_be_the_major, is_uncertain, is_burnt_out)

@@ -1,0 +1,112 @@
+"""Finding the spine in a picture: which part to look at, which way up, and whether it is the only one."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from measurements.imaging.errors import MIN_SIDE_PX
+from measurements.imaging.film import Film, stretched
+from measurements.imaging.header import LONGEST_PIXEL
+from measurements.imaging.outline import Outline, find_outline
+from measurements.network.layout import Engine
+from measurements.network.looks import Chain, Survey, survey
+from measurements.spine.geometry import Floats, vertebra_widths
+from measurements.spine.levels import LEVELS
+
+WORKING_SIDE_PX = 1300
+WIDEST_KEPT_SURROUND = 0.2  # of the picture's area
+SOME_EVIDENCE, CLEAR_EVIDENCE = 3.0, 7.0
+WRONG_WAY_UP = 0.3
+USUAL_PROPORTION = 0.83  # the step from one vertebra to the next, over its width
+ROOM_FOR_ANOTHER = 0.7  # of the spine's height
+FEWEST_OF_A_SECOND = 7  # clear vertebrae
+
+
+@dataclass(frozen=True)
+class Framing:
+    """A film, the part of it that the network looks at, and its first look."""
+
+    film: Film
+    outline: Outline
+    pixels: NDArray[np.uint8]
+    origin: Floats  # of `pixels`, in the film's points
+    scale: Floats  # the film's points to one of `pixels`
+    survey: Survey
+
+    def on_film(self, points: Floats) -> Floats:
+        return points * self.scale + self.origin
+
+
+def _working_copy(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Halving is quick, and every later resize starts from the result."""
+    while max(pixels.shape) >= 2 * WORKING_SIDE_PX and min(pixels.shape) > 1:
+        pixels = np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    return pixels
+
+
+def frame(engine: Engine, film: Film) -> Framing:
+    """A wide surround is cut away: it would shrink the spine, and set the contrast."""
+    outline = find_outline(film.pixels)
+    part, corner = film.pixels[outline.rows, outline.columns], (outline.columns.start, outline.rows.start)
+    if part.size > (1 - WIDEST_KEPT_SURROUND) * film.pixels.size:
+        part, corner = film.pixels, (0, 0)
+    pixels = _working_copy(part)
+    to_film = np.array(film.size) / film.pixels.shape[::-1]
+    scale = to_film * part.shape[::-1] / pixels.shape[::-1]
+    return Framing(film, outline, pixels, to_film * corner, scale, survey(engine, pixels))
+
+
+def best_way_up(engine: Engine, given: Framing) -> Framing:
+    """Another way up must be clearly better, or a lateral view would get eight chances to pass."""
+    view = given.survey.view
+    if given.survey.evidence >= SOME_EVIDENCE and max(view) <= WRONG_WAY_UP:
+        return given
+    best, to_beat = given, max(SOME_EVIDENCE, 1.5 * given.survey.evidence)
+    likelier = view.inverted > 0.5
+    for invert, quarter_turns in product((likelier, not likelier), (0, 2, 1, 3)):
+        if not invert and not quarter_turns:
+            continue
+        tried = frame(engine, given.film.adjusted(quarter_turns, invert))
+        if tried.survey.evidence > to_beat:
+            best, to_beat = tried, tried.survey.evidence
+        if to_beat > CLEAR_EVIDENCE:
+            break
+    return best
+
+
+def _misshapenness(first_look: Survey) -> float:
+    if first_look.chain is None or first_look.evidence < SOME_EVIDENCE:
+        return np.inf
+    corners = first_look.chain.corners
+    steps = np.linalg.norm(np.diff(corners.mean(1), axis=0), axis=1)
+    return float(abs(np.log(np.median(steps / vertebra_widths(corners[1:])) / USUAL_PROPORTION)))
+
+
+def likelier_shape(engine: Engine, square: Framing) -> Framing:
+    """Where the file may or may not mean its unequal pixels, the shape of the vertebrae decides."""
+    aspect = square.film.header.unsure_aspect
+    if aspect is None or not 1 / LONGEST_PIXEL <= aspect <= LONGEST_PIXEL:
+        return square
+    as_stated = frame(engine, stretched(square.film, aspect))
+    # Spines differ in build, and most such files are square after all.
+    return as_stated if _misshapenness(as_stated.survey) + 0.15 < _misshapenness(square.survey) else square
+
+
+def _clear_vertebrae(chain: Chain | None) -> int:
+    return int((chain.scores > 0.4).sum()) if chain else 0
+
+
+def holds_two_spines(engine: Engine, framing: Framing, spine: Chain) -> bool:
+    """In a wide or tall layout the first look is too coarse to be sure, so the rest gets looks of its own."""
+    pixels = framing.pixels
+    (left, top), (right, bottom) = spine.corners.min((0, 1)).clip(0).astype(int), spine.corners.max((0, 1)).astype(int)
+    room = ROOM_FOR_ANOTHER * (bottom - top)
+    parts = [part for part in (pixels[:top], pixels[bottom:]) if part.shape[0] > room]
+    parts += [part for part in (pixels[:, :left], pixels[:, right:]) if part.shape[1] > room]
+    rivals = [framing.survey.rival, *(survey(engine, part).chain for part in parts if min(part.shape) >= MIN_SIDE_PX)]
+    # Two pieces of one spine, with a hidden stretch between them, are not more than a spine.
+    most = max(map(_clear_vertebrae, rivals))
+    return most >= FEWEST_OF_A_SECOND and most + _clear_vertebrae(spine) > len(LEVELS) + 3
