@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ from measurements.cli.options import FOLDER, plain_errors, weights_option, with_
 from measurements.imaging.film import Film
 from measurements.network.reader import FilmReader
 from measurements.reports.overlay import Marking, annotate
+from measurements.spine.anatomy import Anatomy
 from measurements.spine.curves import Curve
 from measurements.spine.geometry import whole_degrees
 from measurements.spine.levels import Side, curve_name, patient_side
+from measurements.spine.parameters import parameters_of
 from measurements.spine.reading import Reading
 
 
@@ -25,34 +27,63 @@ def _side(curve: Curve, reading: Reading) -> Side | None:
     return reading.facing and patient_side(curve.convexity, reading.facing)
 
 
+def _curve_json(curve: Curve, reading: Reading) -> dict[str, Any]:
+    return {
+        "angle": curve.angle_deg,
+        "uncertainty": curve.uncertainty_deg,
+        "upper": curve.upper,
+        "apex": curve.apex,
+        "lower": curve.lower,
+        "region": curve.region,
+        "side": _side(curve, reading),
+        "doubt": curve.doubt,
+        "may_be_cut_short": curve.may_be_cut_short,
+    }
+
+
+def _parameters_json(reading: Reading) -> list[dict[str, Any]]:
+    """A value that each curve has names its curve by its place in `curves`."""
+    anatomy = Anatomy(
+        facing=reading.facing,
+        vertebrae=reading.vertebrae,
+        apexes={str(place): curve.apex for place, curve in enumerate(reading.curves)},
+        calibration=reading.calibration,
+        is_side_confirmed=reading.facing is not None,
+    )
+    entries = []
+    for value in parameters_of(anatomy):
+        entry: dict[str, Any] = {"code": value.code, "value": value.value, "unit": value.unit}
+        if value.scale:
+            entry["scale"] = value.scale
+        if value.curve_id is not None:
+            entry["curve"] = int(value.curve_id)
+        if value.is_side_unconfirmed:
+            entry["side_unconfirmed"] = True
+        entries.append(entry)
+    return entries
+
+
 def _as_json(file: str, reading: Reading) -> dict[str, Any]:
-    curves = [
-        {
-            "angle": c.angle_deg,
-            "uncertainty": c.uncertainty_deg,
-            "upper": c.upper,
-            "apex": c.apex,
-            "lower": c.lower,
-            "region": c.region,
-            "side": _side(c, reading),
-        }
-        for c in reading.curves
-    ]
-    facts = {
+    return {
+        "file": file,
         "status": reading.status,
         "message": reading.message,
         "major_angle": reading.major_angle_deg,
         "partial": reading.is_partial,
+        "curves": [_curve_json(curve, reading) for curve in reading.curves],
+        "parameters": _parameters_json(reading),
+        "vertebrae": [asdict(vertebra) for vertebra in reading.vertebrae],
     }
-    return {"file": file, **facts, "curves": curves, "vertebrae": [asdict(vertebra) for vertebra in reading.vertebrae]}
+
+
+def _curve_text(curve: Curve, reading: Reading) -> str:
+    name = curve_name(_side(curve, reading), curve.region, curve.upper, curve.lower, curve.apex)
+    uncertainty = f" ± {whole_degrees(curve.uncertainty_deg)}" if curve.uncertainty_deg else ""
+    return f"{name}, {whole_degrees(curve.angle_deg)}°{uncertainty}{' (doubted)' if curve.doubt else ''}"
 
 
 def _as_row(file: str, reading: Reading) -> list[str]:
-    curves = [
-        f"{curve_name(_side(c, reading), c.region, c.upper, c.lower)}, {whole_degrees(c.angle_deg)}°"
-        + (f" ± {whole_degrees(c.uncertainty_deg)}" if c.uncertainty_deg else "")
-        for c in reading.curves
-    ]
+    curves = [_curve_text(curve, reading) for curve in reading.curves]
     major = "" if reading.major_angle_deg is None else f"{whole_degrees(reading.major_angle_deg)}°"
     return [file, reading.status.replace("_", " "), major, "\n".join(filter(None, [*curves, reading.message]))]
 
@@ -63,8 +94,10 @@ def _save_overlay(folder: Path, file: str, reading: Reading, film: Film, written
         for c in reading.curves
     ]
     caption = f"Automatic, unreviewed: {reading.status.replace('_', ' ')}"
-    names = (folder / f"{Path(file).stem}-cobb{f'-{n}' * (n > 1)}.png" for n in count(1))
-    written.add(path := next(name for name in names if name not in written))
+    stem = f"{Path(file).stem}-cobb"
+    names = chain([folder / f"{stem}.png"], (folder / f"{stem}-{number}.png" for number in count(2)))
+    path = next(name for name in names if name not in written)
+    written.add(path)
     annotate(Image.fromarray(film.pixels), film.size[1], reading.vertebrae, markings, reading.facing, caption).save(
         path, compress_level=2
     )

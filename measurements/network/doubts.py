@@ -28,7 +28,7 @@ MOST_LACKING = 2  # vertebrae at either end
 CHEST_FROM_WIDTH = 0.85  # the picture's, over the length of the spine in it
 CHEST_UNDER_DEG = 20
 HIGHEST_OPEN_END, LOWEST_OPEN_END = LEVELS.index("T3"), LEVELS.index("L3")
-NEW_TURN_DEG, UNSEEN_TURN_DEG = 4, 12
+NEW_TURN_DEG, STEEP_TURN_DEG, UNSEEN_TURN_DEG = 4, 8, 12
 BURNT_FROM_GREY, BURNT_BELOW_SD = 0.8, 0.021  # shares of the picture's white
 
 
@@ -148,11 +148,21 @@ def _open_ends(found: Findings) -> tuple[int | None, int | None]:
     )
 
 
+def _is_still_turning_at_the_foot(found: Findings, curve: Curve) -> bool:
+    """On a film that ends under L3, that vertebra is numbered L4 one time in five."""
+    corners = found.sighting.chain.corners
+    above, last = corners[-2:, :, 1].mean(1)
+    is_at_the_edge = found.sighting.picture_size[1] - last < last - above
+    is_last = found.lacking_below > 0 and curve.lower == found.vertebrae[-1].level
+    return is_last and is_at_the_edge and np.ptp(vertebra_tilts_deg(corners[-2:])) >= STEEP_TURN_DEG
+
+
 def may_be_cut_short(found: Findings, curve: Curve) -> str:
     (upper, lower), (first, last) = found.ends(curve), _open_ends(found)
     if first is not None and upper <= first:
         return f"The curve from {curve.upper} to {curve.lower} may run on above what the film shows."
-    if last is not None and lower >= last:
+    is_open_below = last is not None and lower >= last
+    if is_open_below or (curve == found.major and _is_still_turning_at_the_foot(found, curve)):
         return f"The curve from {curve.upper} to {curve.lower} may run on below what the film shows."
     return ""
 

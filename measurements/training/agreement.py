@@ -11,8 +11,8 @@ from measurements.spine.geometry import Floats
 
 def mean_with_interval(values: Floats) -> dict[str, Any]:
     """The mean, with a 95% bootstrap interval."""
-    means = np.random.default_rng(0).choice(values, (2000, len(values))).mean(1)
-    return {"mean": float(values.mean()), "ci95": np.percentile(means, [2.5, 97.5]).tolist()}
+    bootstrap = stats.bootstrap((values,), np.mean, n_resamples=2000, method="percentile", random_state=0)
+    return {"mean": float(values.mean()), "ci95": [float(limit) for limit in bootstrap.confidence_interval]}
 
 
 def icc(ratings: Floats) -> float:

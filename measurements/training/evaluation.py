@@ -11,9 +11,11 @@ import numpy as np
 
 from measurements.network.reader import FilmReader
 from measurements.progression.policy import BAND_NAMES, Policy
-from measurements.spine.curves import corners_of, major_curve
+from measurements.spine.anatomy import Anatomy
+from measurements.spine.curves import Vertebra, corners_of, major_curve
 from measurements.spine.geometry import whole_degrees
 from measurements.spine.levels import LEVELS
+from measurements.spine.parameters import parameters_of
 from measurements.spine.reading import Reading
 from measurements.training import agreement
 from measurements.training.labelled import LabelError, LabelledFilm
@@ -55,13 +57,9 @@ class Case:
         value = self.film.facts.get(factor)
         if factor in CLASSES and isinstance(value, int | float):
             return next(name for name, limit in CLASSES[factor].items() if value < limit)
-        return (
-            None
-            if value in (None, "")
-            else {True: "yes", False: "no"}[value]
-            if isinstance(value, bool)
-            else str(value)
-        )
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return None if value in (None, "") else str(value)
 
 
 def _band(angle_deg: float) -> int:
@@ -95,6 +93,21 @@ def _end_vertebra_agreement(cases: Sequence[Case]) -> dict[str, float] | None:
         return None
     worse = np.max(slips, axis=1)
     return {"both_the_same": float(np.mean(worse == 0)), "both_within_one_level": float(np.mean(worse <= 1))}
+
+
+def _parameter_values(vertebrae: Sequence[Vertebra]) -> dict[str, float]:
+    return {value.code: value.value for value in parameters_of(Anatomy(vertebrae=vertebrae))}
+
+
+def _parameter_errors(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
+    """Of each parameter that follows from the corners alone, on the films that give it both ways."""
+    errors = defaultdict(list)
+    for case in cases:
+        labelled, found = _parameter_values(case.film.vertebrae), _parameter_values(case.reading.vertebrae)
+        for code in labelled:
+            if code in found:
+                errors[code].append(abs(found[code] - labelled[code]))
+    return {code: {"films": len(each), "mean_absolute_error": float(np.mean(each))} for code, each in errors.items()}
 
 
 def _challenge(cases: Sequence[Case]) -> dict[str, float]:
@@ -152,6 +165,7 @@ def analyse(all_cases: Sequence[Case]) -> dict[str, Any]:
         "end_vertebrae": _end_vertebra_agreement(cases),
         "uncertainty_coverage": float(np.mean(covered)) if covered else None,
         "subgroups": {factor: agreement.compare_groups(found) for factor, found in groups.items() if found},
+        "parameters": _parameter_errors(cases),
         "challenge": _challenge(cases),
         "cases": [
             {

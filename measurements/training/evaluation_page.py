@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from measurements.spine.parameters import PARAMETERS
+
 INK = "#16324f"
 STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1b2733; max-width: 1100px; margin: 2rem auto; padding: 0 1rem }
@@ -83,6 +85,10 @@ def headline_figures(report: dict[str, Any]) -> dict[str, str]:
         "Within the stated uncertainty": "" if coverage is None else f"{coverage:.0%}",
         "AASCE three angles": "mean error {mean_absolute_error:.2f}°, SMAPE {smape:.2f}".format(**report["challenge"]),
     }
+    for code, error in report["parameters"].items():
+        figures[f"{PARAMETERS[code].name} (°)"] = "mean error {mean_absolute_error:.2f} on {films} films".format(
+            **error
+        )
     return {name: value for name, value in figures.items() if value}
 
 

@@ -9,8 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from measurements.spine.curves import Vertebra
 from measurements.spine.geometry import Floats, endplate_tilts_deg
 from measurements.spine.levels import LEVELS
+
+CORNERS = ("upper_left", "upper_right", "lower_left", "lower_right")
 
 
 class LabelError(ValueError):
@@ -34,6 +37,12 @@ class LabelledFilm:
         return 0 if len(self.corners) == len(LEVELS) else None
 
     @property
+    def vertebrae(self) -> list[Vertebra]:
+        """Empty where the levels are unknown."""
+        levels = () if self.first_level is None else LEVELS[self.first_level :]
+        return [Vertebra(level, corners.tolist()) for level, corners in zip(levels, self.corners, strict=False)]
+
+    @property
     def is_orderly(self) -> bool:
         """False where vertebrae or corners were labelled out of order."""
         descending = (np.diff(self.corners[..., 1].mean(1)) > 0).all()
@@ -49,7 +58,13 @@ def read_labelled_set(path: Path) -> list[LabelledFilm]:
     try:
         coco = json.loads(path.read_bytes())
         corners = defaultdict(list)
+        # A clinic's export may also hold the points of lateral films. With no vertebrae, those are films to refuse.
+        others = {
+            kind["id"] for kind in coco.get("categories", []) if len(kind.get("keypoints", CORNERS)) != len(CORNERS)
+        }
         for entry in coco["annotations"]:
+            if entry.get("category_id") in others:
+                continue
             corners[entry["image_id"]].append(np.reshape(np.array(entry["keypoints"], float), (4, 3))[:, :2])
         films = [
             LabelledFilm(
@@ -59,7 +74,7 @@ def read_labelled_set(path: Path) -> list[LabelledFilm]:
             )
             for image in coco["images"]
         ]
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise LabelError(f"{path} is not a COCO keypoint set with four corners per vertebra: {error!r}") from error
     if not films:
         raise LabelError(f"{path} lists no films.")

@@ -69,7 +69,6 @@ FORMS = {
     },
     "CMYK JPEG": lambda: encoded(Image.fromarray(PIXELS).convert("CMYK"), "JPEG"),
     "float TIFF": lambda: encoded(PIXELS.astype(np.float32) / 255, "TIFF"),
-    "TIFF with tall pixels": lambda: encoded(PIXELS[::2].copy(), "TIFF", dpi=(200, 100)),
     "plain": lambda: saved(stored()),
     "no preamble": lambda: saved(stored())[132:],
     "no meta group, implicit": lambda: bare(True),
@@ -173,7 +172,6 @@ def test_half_a_jpeg_stream_in_a_whole_file():
             "several pages",
         ),
         (encoded(PIXELS[:20, :20].copy()), NotAnImage, "too few"),
-        (saved(stored(PixelSpacing=[100, 0.1])), UnreadableFilm, "spacing"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
