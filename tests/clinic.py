@@ -15,7 +15,8 @@ from measurements.services.alerts import evaluating
 from measurements.services.background import jobs, leases, runner
 from measurements.services.films import measuring, review
 from measurements.services.films.amending import amend as amend_film
-from measurements.services.intake import filing, registry
+from measurements.services.intake import filing, originals, registry
+from measurements.services.intake.incoming import Circumstances, Incoming
 from measurements.services.records import history_import
 from tests import films
 
@@ -60,10 +61,9 @@ class Clinic:
         Job.objects.exclude(problem="", lease=None).update(due_at=timezone.now())
 
     def file(self, data, patient=None, **circumstances):
-        with filing.storing(io.BytesIO(data)) as original:
-            return filing.file_film(
-                original, patient or self.patient, filing.Circumstances(**circumstances), self.staff
-            )[0]
+        with originals.storing(io.BytesIO(data)) as original:
+            incoming = Incoming.of(original, patient or self.patient, Circumstances(**circumstances))
+            return filing.file_or_refuse(original, incoming, self.staff).film
 
     def measured(self, angle=30, days_ago=10, data=None, **circumstances):
         film = self.file(data or films.dicom(angle), acquired_on=films.days_ago(days_ago), **circumstances)
@@ -80,11 +80,10 @@ class Clinic:
 
     def restate(self, film, **changes):
         """Edit some of the film's details."""
-        stated = {name: getattr(film, name) for name in ("posture", "in_brace", "facing", "is_lateral")}
-        amend_film(film, self.staff, **{"acquired_on": film.study.acquired_on, **stated, **changes})
+        amend_film(film, self.staff, **changes)
 
     def imported(self, *rows, **who):
-        plan = history_import.import_history(films.history_csv(*rows, **who), None, self.staff)
+        plan = history_import.import_history(films.history_csv(*rows, **who), None, self.surgeon)
         assert not plan.errors
         evaluating.catch_up()
         return Patient.objects.get(mrn=who.get("mrn", "A-1"))

@@ -63,6 +63,13 @@ def new_site(tmp_path_factory):
         yield make
 
 
+@pytest.fixture(scope="session")
+def new_lasting_site(tmp_path_factory):
+    """The same, for a site that several modules share."""
+    with _making_sites(tmp_path_factory) as make:
+        yield make
+
+
 @pytest.fixture(scope="module")
 def new_shared_site(tmp_path_factory):
     """The same, for a site that all of a module's tests share."""

@@ -1,6 +1,7 @@
 """A CobbTrack of real processes: on SQLite and files, or with COBBTRACK_TEST_POSTGRES on PostgreSQL and Redis."""
 
 import contextlib
+import itertools
 import json
 import os
 import signal
@@ -8,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -43,6 +45,11 @@ def eventually(check, within_s=120):
     return result
 
 
+@cache
+def _small_film():
+    return films.encoded(films.phantom(30)[0][::2, ::2], "JPEG")
+
+
 class Site:
     def __init__(self, folder, is_migrated=True, **environment):
         self.folder, self.data, self.port, self.processes = folder, folder / "data", free_port(), []
@@ -55,7 +62,7 @@ class Site:
             "DJANGO_SETTINGS_MODULE": "tests.site_settings",
             "PYTHONPATH": str(Path(__file__).parents[1]),
         }
-        self.http = requests.Session()
+        self.http, self._film_numbers = requests.Session(), itertools.count(1)
         if POSTGRES:
             self.broker_port = free_port()
             self.env["CELERY_BROKER_URL"] = f"redis://127.0.0.1:{self.broker_port}/0"
@@ -173,6 +180,12 @@ class Site:
         response = self.post_film(patient, data, **fields)
         assert response.status_code == 201, response.text
         return response.json()["id"]
+
+    def upload_small_film(self, patient, ending=b""):
+        """A film that is quick to send and unlike every other, for tests that do not look at its angle."""
+        number = next(self._film_numbers)
+        data = _small_film() + str(number).encode() + ending
+        return self.upload(patient, data, acquired_on=films.days_ago(number))
 
     def result(self, study):
         return eventually(lambda: (found := self.get(f"studies/{study}"))["status"] not in PENDING and found)

@@ -61,7 +61,7 @@ def _database(text: str) -> dict[str, Any]:
     return dict(environ.Env.db_url_config(matching(r"(postgres|postgresql|sqlite)://.+")(text)))
 
 
-def _email(text: str) -> dict[str, Any]:
+def mail_settings(text: str) -> dict[str, Any]:
     if not text:
         return {
             "EMAIL_BACKEND": "django.core.mail.backends.filebased.EmailBackend",
@@ -114,7 +114,9 @@ BROKER_URL = setting(
     matching(r"|(rediss?|redis\+socket)://.+"),
     "Use redis://:PASSWORD@HOST:6379/0, or leave it unset.",
 )
-EMAIL = setting("EMAIL_URL", "", _email, "Use smtp+tls://USER:PASSWORD@HOST:587, or smtps://USER:PASSWORD@HOST:465.")
+EMAIL = setting(
+    "EMAIL_URL", "", mail_settings, "Use smtp+tls://USER:PASSWORD@HOST:587, or smtps://USER:PASSWORD@HOST:465."
+)
 CA_FILE = setting("COBBTRACK_CA_FILE", "", _trusted_authorities, "Name a PEM file of certificate authorities.")
 EMAIL_FROM = setting("COBBTRACK_EMAIL_FROM", "cobbtrack@localhost", matching(r".+@.+"), "Give an e-mail address.")
 TIME_ZONE = setting(

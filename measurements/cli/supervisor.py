@@ -16,6 +16,7 @@ from django.db import connections
 from cobbtrack import pace
 
 GRACE_S = 4
+STARTING_S = 120  # until a child's first beat
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -32,7 +33,7 @@ class Child:
         self.process: BaseProcess = multiprocessing.get_context("fork").Process(target=self._run_in_the_child)
         self.process.start()
         self._beat: object = None
-        self._heard_s = time.monotonic()
+        self._deadline_s = time.monotonic() + STARTING_S
 
     def _run_in_the_child(self) -> None:
         set_pdeathsig("SIGKILL")
@@ -49,8 +50,8 @@ class Child:
             connections.close_all()
             beat = object()  # without the database nobody can report, and a restart would not help
         if beat != self._beat:
-            self._beat, self._heard_s = beat, time.monotonic()
-        return time.monotonic() - self._heard_s > self.patience_s
+            self._beat, self._deadline_s = beat, time.monotonic() + self.patience_s
+        return time.monotonic() > self._deadline_s
 
     def keep_running(self) -> None:
         if self.process.exitcode is not None:

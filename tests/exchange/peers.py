@@ -40,7 +40,10 @@ class WebhookReceiver(_Served, ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _WebhookHandler)
         self.statuses, self.posts, self.origin = list(statuses), [], f"http://127.0.0.1:{self.server_port}"
         if tls:
-            self.socket, self.origin = tls.wrap_socket(self.socket, server_side=True), self.origin.replace("http", "https")
+            self.socket, self.origin = (
+                tls.wrap_socket(self.socket, server_side=True),
+                self.origin.replace("http", "https"),
+            )
 
     def events(self, secret):
         return [standardwebhooks.Webhook(secret).verify(body, headers) for headers, body in self.posts]
@@ -71,10 +74,14 @@ class MailServer:
     def __init__(self, scheme="smtp", tls=None, unknown=()):
         self.messages, self.recipients, self.unknown, self.port = [], [], unknown, free_port()
         self.url = f"{scheme}://127.0.0.1:{self.port}"
-        self._options = {"smtps": {"ssl_context": tls}, "smtp+tls": {"tls_context": tls, "require_starttls": True}}.get(scheme, {})
+        self._options = {"smtps": {"ssl_context": tls}, "smtp+tls": {"tls_context": tls, "require_starttls": True}}.get(
+            scheme, {}
+        )
 
     def __enter__(self):
-        self._server = Controller(self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=60, **self._options)
+        self._server = Controller(
+            self, "127.0.0.1", self.port, server_hostname="localhost", ready_timeout=60, **self._options
+        )
         self._server.start()
         return self
 
@@ -98,7 +105,7 @@ class ObjectStore(_Served, ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _ObjectHandler)
-        self.objects, self.is_down = {}, False
+        self.objects, self.is_down, self.dropped = {}, False, 0
         options = {
             "endpoint_url": f"http://127.0.0.1:{self.server_port}",
             "bucket_name": "films",
@@ -117,9 +124,11 @@ class _ObjectHandler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def parse_request(self):
-        is_answered = super().parse_request() and not self.server.is_down
-        self.close_connection = not is_answered
-        return is_answered
+        if self.server.is_down:
+            self.server.dropped += 1
+            self.close_connection = True
+            return False
+        return super().parse_request()
 
     def _answer(self, status, body=b""):
         self.send_response(status)

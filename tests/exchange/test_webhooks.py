@@ -1,7 +1,8 @@
 import pytest
 from django.utils import timezone
 
-from measurements.models import Delivery
+from cobbtrack.accounts.audit import COMMAND_LINE
+from measurements.models import Delivery, Job, Webhook
 from measurements.services.films import amending, review
 from measurements.services.outbound import delivery
 from measurements.services.writing import Refusal
@@ -10,7 +11,7 @@ from tests.exchange.peers import WebhookReceiver
 
 def subscribe(settings, receiver):
     settings.WEBHOOK_ORIGINS = [receiver.origin]
-    return delivery.add_webhook(f"{receiver.origin}/hook", "test").secret
+    return delivery.add_webhook(f"{receiver.origin}/hook", COMMAND_LINE).secret
 
 
 def test_signed_events_without_patient_details(clinic, settings):
@@ -20,7 +21,7 @@ def test_signed_events_without_patient_details(clinic, settings):
         film = clinic.measured(32)
         review.accept(film, 1, clinic.surgeon)
         amending.void(film, "Blurred", clinic.staff)
-        delivery.deliver_due()
+        clinic.work()
     events = receiver.events(secret)
     assert receiver.types == [
         "measurement.created",
@@ -38,16 +39,17 @@ def test_retries_keep_their_id_follow_no_redirect_and_end(clinic, settings):
     with WebhookReceiver(307, *[500] * 10) as receiver:
         subscribe(settings, receiver)
         clinic.imported((900, 22), (700, 30))
+        clinic.work()
         waits = []
-        while Delivery.objects.filter(state="pending").update(due_at=timezone.now()):
-            delivery.deliver_due()
-            delivery.deliver_due()
-            waits.append((Delivery.objects.get().due_at - timezone.now()).total_seconds())
+        while job := Job.objects.filter(kind="deliver").first():
+            waits.append((job.due_at - timezone.now()).total_seconds())
+            clinic.skip_the_wait()
+            clinic.work()
         row = Delivery.objects.get()
         assert (row.state, row.log[0]["outcome"], len(receiver.posts)) == ("failed", "HTTP 307", 11)
         assert 3 < sum(waits) / 86_400 < 4
         clinic.browser("administrator").post(f"/administration/deliveries/{row.pk}/resend/")
-        delivery.deliver_due()
+        clinic.work()
     assert Delivery.objects.get().state == "delivered"
     assert len({headers["webhook-id"] for headers, _ in receiver.posts}) == 1
 
@@ -65,7 +67,7 @@ def test_retries_keep_their_id_follow_no_redirect_and_end(clinic, settings):
 def test_only_listed_origins_can_be_added(clinic, settings, url):
     settings.WEBHOOK_ORIGINS = ["https://ehr.test"]
     with pytest.raises(Refusal, match="COBBTRACK_WEBHOOK_ORIGINS"):
-        delivery.add_webhook(url, "test")
+        delivery.add_webhook(url, COMMAND_LINE)
 
 
 def test_an_origin_taken_off_the_list_gets_nothing(clinic, settings):
@@ -73,5 +75,41 @@ def test_an_origin_taken_off_the_list_gets_nothing(clinic, settings):
         subscribe(settings, receiver)
         settings.WEBHOOK_ORIGINS = []
         clinic.imported((900, 22), (700, 30))
-        delivery.deliver_due()
+        clinic.work()
     assert receiver.posts == [] and "no longer" in Delivery.objects.get().log[0]["outcome"]
+
+
+def test_one_that_keeps_failing_is_a_warning_until_it_works(clinic, settings):
+    with WebhookReceiver(500, 500) as receiver:
+        subscribe(settings, receiver)
+        clinic.imported((900, 22), (700, 30))
+        warnings = []
+        for _ in range(3):
+            clinic.skip_the_wait()
+            clinic.work()
+            warnings.append("keeps failing" in clinic.browser("surgeon").get("/").text)
+    assert warnings == [False, True, False]
+
+
+def test_an_administrator_can_dismiss_a_failure_or_try_all_again(clinic, settings):
+    with WebhookReceiver() as receiver:
+        subscribe(settings, receiver)
+        clinic.imported((900, 22), (700, 30))
+        clinic.imported((900, 22), (700, 30), mrn="B-2", name="Bea Brown")
+        Delivery.objects.update(state="failed")
+        administrator = clinic.browser("administrator")
+        administrator.post(f"/administration/deliveries/{Delivery.objects.first().pk}/dismiss/")
+        assert "Sending 1 message again" in administrator.post("/administration/deliveries/resend/", follow=True).text
+        clinic.work()
+    assert sorted(Delivery.objects.values_list("state", flat=True)) == ["delivered", "dropped"]
+
+
+def test_the_secret_is_shown_once_and_no_reload_adds_it_again(clinic, settings):
+    settings.WEBHOOK_ORIGINS, administrator = ["https://ehr.test"], clinic.browser("administrator")
+    added = administrator.post("/administration/deliveries/", {"url": "https://ehr.test/hook"})
+    secret = Webhook.objects.get().secret
+    assert [secret in administrator.get(added.url).text for _ in range(2)] == [True, False]
+    assert (
+        "has a webhook already"
+        in administrator.post("/administration/deliveries/", {"url": "https://ehr.test/hook"}).text
+    )

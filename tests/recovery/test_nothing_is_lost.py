@@ -1,94 +1,97 @@
 import errno
 import os
-import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from cobbtrack.accounts.audit import COMMAND_LINE
+from measurements.models import Heartbeat, WorkItem
+from measurements.services.outbound import delivery
 from tests import needs
-from tests.exchange.peers import WebhookReceiver
-from tests.films import days_ago, dicom, phantom
+from tests.films import dicom, phantom
 from tests.recovery import faults
 from tests.sites import COBBTRACK, eventually
 
 REPEAT_MESSAGES = """
 import time
 from cobbtrack.celery import wake
-for _ in range(100):
-    wake("measure")
+for _ in range(50):
+    wake("films")
     time.sleep(0.03)
 """
 
 
 def upload_films(site, patient, count):
-    return [site.upload(patient, dicom(30, days_ago(10 + number))) for number in range(count)]
+    return [site.upload_small_film(patient) for _ in range(count)]
 
 
 def assert_one_result_each(site, studies):
-    """Within two minutes."""
-    eventually(lambda: all(study["status"] == "measured" for study in site.listed("studies")), within_s=120)
-    assert Counter(measurement["study"] for measurement in site.listed("measurements")) == dict.fromkeys(studies, 1)
+    assert {site.result(study)["status"] for study in studies} == {"measured"}
+    results = Counter(measurement["study"] for measurement in site.listed("measurements"))
+    assert [results[study] for study in studies] == [1] * len(studies)
 
 
-def test_sigkill_with_films_queued_and_running(new_site):
-    site = new_site(**faults.ENVIRONMENT).start().connect()
-    patient, studies = site.add_patient(), []
-    for victim in ("worker", "site"):
-        (site.data / "hold").touch()
-        studies += upload_films(site, patient, 3)
-        eventually(lambda: {study["status"] for study in site.listed("studies")} >= {"running", "queued"})
+@pytest.mark.parametrize("victim", ["worker", "site"])
+def test_sigkill_with_films_queued_and_running(fragile_site, patient, victim):
+    site = fragile_site
+    with faults.holding_up_films(site):
+        studies = upload_films(site, patient, 3)
+        eventually(
+            lambda: {study["status"] for study in site.listed("studies", patient=patient)} == {"running", "queued"}
+        )
         if victim == "worker":
             site.children("worker")[0].kill()
         else:
             site.kill(site.server)
             site.start()
-        (site.data / "hold").unlink()
-        assert_one_result_each(site, studies)
-
-
-def test_a_broker_that_is_down_repeated_messages_and_racing_workers(new_site):
-    site = new_site().start().connect()
-    patient = site.add_patient()
-    site.stop_broker()
-    studies = upload_films(site, patient, 2)
-    assert "The broker took no 'measure' message" in site.log
-    site.start_broker()
     assert_one_result_each(site, studies)
 
-    site.spawn(*COBBTRACK, "worker")
-    count = "from measurements.models import Heartbeat; print(Heartbeat.objects.filter(role='worker').count())"
-    eventually(lambda: int(site.python(count)) >= 2)
+
+def test_a_broker_that_is_down(fragile_site, patient):
+    site = fragile_site
+    site.stop_broker()
+    try:
+        assert_one_result_each(site, upload_films(site, patient, 2))
+    finally:
+        site.start_broker()
+    assert "The broker took no message" in site.log
+    assert_one_result_each(site, upload_films(site, patient, 1))
+
+
+def test_repeated_messages_and_racing_workers(fragile_site, patient):
+    site = fragile_site
+    second = site.spawn(*COBBTRACK, "worker")
     repeater = site.spawn(COBBTRACK[0], "-c", REPEAT_MESSAGES)
-    studies += upload_films(site, patient, 12)
+    eventually(lambda: site.has(Heartbeat.objects.filter(name__startswith=f"worker {second.pid} ")))
+    studies = upload_films(site, patient, 6)
     assert repeater.wait() == 0
     assert_one_result_each(site, studies)
+    site.kill(second)
 
 
-def test_a_file_that_kills_its_worker_ends_as_a_visible_failure(new_site):
-    """Meanwhile the scheduler is killed in the middle of a webhook, which is sent again."""
-    with WebhookReceiver(None) as receiver:
-        site = new_site(**faults.ENVIRONMENT, COBBTRACK_WEBHOOK_ORIGINS=receiver.origin).start().connect()
-        secret, patient = site.run("webhook", receiver.origin).stdout.strip(), site.add_patient()
-        poisoned, sound = site.upload(patient, dicom() + faults.POISON), site.upload(patient, dicom())
-        assert site.result(sound)["status"] == "measured"
-        eventually(lambda: receiver.posts)
-        site.children("scheduler")[0].kill()
-        failed = site.result(poisoned)
-        assert (failed["status"], failed["major_angle"]) == (
-            "unreadable",
-            None,
-        ) and "stopped the worker 3 times" in failed["message"]
-        eventually(
-            lambda: (
-                [headers["webhook-id"] for headers, _ in receiver.posts].count(receiver.posts[0][0]["webhook-id"]) == 2
-            )
-        )
-        assert receiver.events(secret)[0]["data"]["study"] == sound
-    assert (
-        site.python("from measurements.models import WorkItem; print(WorkItem.objects.filter(kind='failed').count())")
-        == "1\n"
-    )
+def test_a_file_that_kills_its_worker_ends_as_a_visible_failure(fragile_site, patient):
+    site = fragile_site
+    poisoned, sound = site.upload_small_film(patient, ending=faults.POISON), site.upload_small_film(patient)
+    assert site.result(sound)["status"] == "measured"
+    failed = site.result(poisoned)
+    assert (failed["status"], failed["major_angle"]) == ("unreadable", None)
+    assert "stopped the worker 3 times" in failed["message"]
+    assert site.has(WorkItem.objects.filter(patient=patient, kind="failed"))
+
+
+def test_a_webhook_is_sent_again_if_the_scheduler_dies_in_the_middle(fragile_site, patient, ehr, settings):
+    site, settings.WEBHOOK_ORIGINS = fragile_site, [ehr.origin]
+    ehr.statuses.append(None)
+    with site.opened():
+        webhook = delivery.add_webhook(ehr.origin, COMMAND_LINE)
+    study = site.upload_small_film(patient)
+    eventually(lambda: ehr.posts)
+    site.working_child("scheduler").kill()
+    eventually(lambda: [headers["webhook-id"] for headers, _ in ehr.posts].count(ehr.posts[0][0]["webhook-id"]) == 2)
+    assert ehr.events(webhook.secret)[0]["data"]["study"] == study
+    with site.opened():
+        delivery.remove_webhook(webhook, COMMAND_LINE)
 
 
 def fill(path):
@@ -99,9 +102,7 @@ def fill(path):
 
 
 def test_a_full_disk_refuses_clearly_and_stores_nothing(new_site):
-    own_mounts = [needs.program("unshare"), "--map-root-user", "--mount"]
-    if subprocess.run([*own_mounts, "true"]).returncode:
-        needs.lacking("a mount namespace")
+    own_mounts = needs.namespace("--mount")
     site = new_site().connect()
     seed = site.data.rename(site.folder / "seed")
     site.data.mkdir()

@@ -1,9 +1,12 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from measurements.models import Alert, Measurement, Radiograph
-from measurements.services.alerts import evaluating
+from measurements.models import Alert, Job, Measurement, Radiograph
+from measurements.services.background import leases, runner
 from measurements.services.films import amending, measuring
+from measurements.services.outbound import events
 from tests.films import dicom, encoded, phantom
 
 
@@ -17,38 +20,62 @@ def test_a_person_decides_which_way_is_up(clinic):
         assert (film.current.quarter_turns, film.status == "measured") == (expected_turns, is_measured)
 
 
-def test_a_late_worker_adds_no_second_result(clinic, reader):
-    clinic.file(dicom())
-    slow = measuring.claim()
-    assert measuring.claim() is None
-    Radiograph.objects.update(lease_until=slow.queued_at)
-    clinic.work()
-    measuring.measure(slow, reader)
-    assert slow.measurements.count() == 1 and len(clinic.stored_files()) == 3
+def test_a_late_worker_adds_no_second_result(clinic, remembering_reader, monkeypatch):
+    film = clinic.file(dicom())
+    slow = leases.claim([measuring.measure])
+
+    def overtaken(*arguments, **options):
+        Job.objects.update(due_at=film.created_at)
+        clinic.work()
+        return remembering_reader.read(*arguments, **options)
+
+    monkeypatch.setattr(measuring, "film_reader", lambda: SimpleNamespace(read=overtaken, weights_sha256=""))
+    assert leases.claim([measuring.measure]) is None
+    assert runner.perform(slow) is None
+    assert film.measurements.count() == 1 and len(clinic.stored_files()) == 3
 
 
-def test_a_store_that_is_down_costs_a_film_no_attempt_and_a_lost_file_no_value(clinic, reader, tmp_path):
+def work_again(clinic, times):
+    for _ in range(times):
+        clinic.skip_the_wait()
+        clinic.work()
+
+
+def test_a_store_that_is_down_costs_a_film_no_attempt(clinic, tmp_path):
+    film = clinic.file(dicom())
+    (tmp_path / "films").rename(tmp_path / "away")
+    (tmp_path / "films").touch()
+    work_again(clinic, 5)
+    assert Radiograph.objects.get().status == "queued"
+    (tmp_path / "films").unlink()
+    (tmp_path / "away").rename(tmp_path / "films")
+    work_again(clinic, 1)
+    assert film.measurements.get().status == "measured"
+
+
+def test_a_model_that_cannot_be_loaded_costs_a_film_no_attempt(clinic, monkeypatch):
+    film = clinic.file(dicom())
+    monkeypatch.setattr(measuring, "film_reader", lambda: 1 / 0)
+    runner.work_off([measuring.measure])
+    assert Job.objects.get(subject=film.pk).attempts == 0
+    work_again(clinic, 1)
+    assert film.measurements.get().status == "measured"
+
+
+def test_a_lost_file_is_called_that_and_displaces_no_value(clinic, tmp_path):
     film = clinic.measured()
-    path = tmp_path / "films" / film.original.name
     amending.measure_again(film, clinic.staff)
-    path.unlink()
-    path.mkdir()
-    for error in [IsADirectoryError] * 5 + [FileNotFoundError] * 3:
-        if error is FileNotFoundError and path.exists():
-            path.rmdir()
-        with pytest.raises(error):
-            measuring.measure(measuring.claim(), reader)
-        Radiograph.objects.update(lease_until=film.queued_at)
-    clinic.work()
+    (tmp_path / "films" / film.original.name).unlink()
+    work_again(clinic, 3)
     assert Radiograph.objects.get().major_angle_deg == film.major_angle_deg
-    assert film.measurements.get(version=2).status == "unreadable"
+    assert "missing from the film store" in film.measurements.get(version=2, status="unreadable").message
 
 
-def test_a_result_and_its_alerts_are_committed_together(clinic, reader, monkeypatch):
+def test_a_result_and_its_alerts_are_committed_together(clinic, monkeypatch):
     clinic.imported((190, 20))
     film = clinic.file(dicom(32))
-    monkeypatch.setattr(evaluating.worklist, "summary", lambda trend: 1 / 0)
+    monkeypatch.setattr(events, "email_surgeons", lambda *arguments: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        measuring.measure(measuring.claim(), reader)
+        clinic.work()
     assert not Measurement.objects.filter(radiograph=film).exists() and not Alert.objects.exists()
     assert clinic.stored_files() == [film.original.name]

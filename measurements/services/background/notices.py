@@ -16,7 +16,7 @@ from cobbtrack import pace
 from cobbtrack.accounts.models import User
 from cobbtrack.accounts.permissions import Permission, may
 from measurements.models import Alert, Delivery, Heartbeat, Job, Measurement, Patient
-from measurements.services.background import evaluations as evaluating  # TRANSITION
+from measurements.services.alerts import evaluating
 from measurements.services.background import heartbeats
 
 FAILING_AFTER_ATTEMPTS = 2

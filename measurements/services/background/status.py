@@ -10,7 +10,7 @@ from django.utils import timezone
 from cobbtrack import pace
 from cobbtrack.accounts.models import User
 from measurements.models import Delivery, Heartbeat, Job, WorkItem
-from measurements.services.background import evaluations as evaluating  # TRANSITION
+from measurements.services.alerts import evaluating
 from measurements.services.background import heartbeats, notices
 from measurements.services.background.jobs import LANES_OF_ROLE
 from measurements.services.background.notices import stalled_since as stalled_since  # TRANSITION

@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from measurements.models import Alert, Delivery, Measurement, Patient, Radiograph, Webhook
+from measurements.models import Alert, Delivery, Patient, Radiograph, Webhook
 from measurements.services.outbound import mail, sending
 
 
@@ -33,16 +33,13 @@ def alert_event(verb: str, alert: Alert) -> None:
     _announce(f"alert.{verb}", alert.patient, {"alert": str(alert.pk), "priority": alert.priority}, alert)
 
 
-def email_surgeons(patient: Patient, path: str = "") -> bool:
+def email_surgeons(patient: Patient, path: str) -> None:
     """One e-mail with a link to `path`. It waits for a mail server, an address or a surgeon, if one is lacking."""
-    if isinstance(patient, Alert):  # TRANSITION
-        patient, path = patient.patient, patient.get_absolute_url()
     surgeons = mail.surgeons_to_tell(patient)
     for surgeon in surgeons:
         mail.owe(patient, path, surgeon)
     if not surgeons:
         mail.owe(patient, path, None)
-    return True
 
 
 def email_new_surgeon(patient: Patient) -> None:
@@ -53,9 +50,3 @@ def email_new_surgeon(patient: Patient) -> None:
 
 def owe_pacs(event: str, patient: Patient, payload: dict[str, Any]) -> None:
     sending.owe(Delivery.Channel.PACS, event=event, patient=patient, destination=settings.PACS, payload=payload)
-
-
-def report_to_pacs(measurement: Measurement) -> None:
-    from measurements.services.archive import reports  # TRANSITION
-
-    reports.send_if_signed(measurement.radiograph)

@@ -1,0 +1,87 @@
+"""The job table's rules, with jobs made up for the purpose."""
+
+import uuid
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from measurements.models import Job
+from measurements.services.background import jobs, leases, runner
+
+FIRST, SECOND = uuid.uuid4(), uuid.uuid4()
+
+
+@pytest.fixture
+def declare(db, monkeypatch):
+    monkeypatch.setattr(jobs, "KINDS", {})
+    return lambda handler=lambda run: None, **options: jobs.kind("trial", jobs.Lane.PEERS, **options)(handler)
+
+
+def raising(error):
+    def handler(run):
+        if run.subject == FIRST:
+            raise error
+
+    return handler
+
+
+def work_again(kind, times):
+    for _ in range(times):
+        Job.objects.update(due_at=timezone.now())
+        runner.work_off([kind])
+
+
+def test_a_failing_job_is_put_off_and_the_next_is_done(declare):
+    kind = declare(raising(ValueError("Ada Lovelace")))
+    kind.enqueue(FIRST)
+    kind.enqueue(SECOND)
+    runner.work_off([kind])
+    job = Job.objects.get()
+    assert (job.subject, job.attempts, job.problem) == (FIRST, 1, "an error in CobbTrack (ValueError)")
+    assert job.due_at > timezone.now()
+
+
+def test_after_its_last_attempt_a_job_gives_up_with_the_reason(declare):
+    reasons = []
+    kind = declare(raising(jobs.Failure("refused")), attempts=3, give_up=lambda run: reasons.append(run.problem))
+    kind.enqueue(FIRST)
+    work_again(kind, 2)
+    assert reasons == []
+    work_again(kind, 1)
+    assert reasons == ["refused"] and not Job.objects.exists()
+
+
+def test_an_outage_spends_no_attempt(declare):
+    kind = declare(raising(jobs.Outage("down")), attempts=3)
+    kind.enqueue(FIRST)
+    work_again(kind, 10)
+    assert Job.objects.values_list("attempts", "problem").get() == (0, "down")
+
+
+def test_a_job_asked_for_while_it_runs_waits_and_runs_once_more(declare):
+    kind = declare()
+    kind.enqueue(FIRST)
+    run = leases.claim([kind])
+    kind.enqueue(FIRST)
+    assert leases.claim([kind]) is None
+    runner.perform(run)
+    runner.perform(leases.claim([kind]))
+    assert not Job.objects.exists()
+
+
+def test_a_busy_peer_holds_up_its_own_jobs_alone(declare):
+    kind = declare()
+    for subject, peer in ((FIRST, "slow"), (uuid.uuid4(), "slow"), (SECOND, "quick")):
+        kind.enqueue(subject, peer)
+    assert [leases.claim([kind]).subject for _ in range(2)] == [FIRST, SECOND]
+    assert leases.claim([kind]) is None
+
+
+def test_a_periodic_job_comes_round_again_even_if_the_clock_is_set_back(declare, time_machine):
+    runs = []
+    kind = declare(runs.append, every=timedelta(minutes=30))
+    for shift_minutes, expected_runs in ((0, 1), (29, 1), (2, 2), (-60, 3)):
+        time_machine.move_to(timezone.now() + timedelta(minutes=shift_minutes))
+        runner.work_off([kind])
+        assert len(runs) == expected_runs
