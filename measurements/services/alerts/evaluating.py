@@ -10,14 +10,17 @@ from measurements.services.alerts.reconciling import reconcile
 from measurements.services.archive import publishing
 from measurements.services.background import jobs, runner
 from measurements.services.care import worklist
-from measurements.services.films import versions
+from measurements.services.films import renumbering, versions
 from measurements.services.writing import writing
 from measurements.trends import trend_of
 
 
 def reevaluate(patient_id: UUID, cause: str) -> None:
     """Call inside `writing()`. `cause` is the sentence given to any alert that is withdrawn."""
-    trend = trend_of(Patient.objects.get(pk=patient_id))
+    patient = Patient.objects.get(pk=patient_id)
+    trend = trend_of(patient)
+    if renumbering.make_levels_agree(trend):
+        trend = trend_of(patient)
     alerts = reconcile(trend, cause)
     versions.note_mirrored(patient_id, trend.evaluation.mirrored_film_ids)
     publishing.publish(trend)
