@@ -23,6 +23,7 @@ x-cobbtrack: &cobbtrack
     # A container does not know its host's time zone, and "today" in UTC is wrong for hours of every day.
     COBBTRACK_TIME_ZONE: ${COBBTRACK_TIME_ZONE:?Give the time zone of the clinic, such as Australia/Sydney}
     COBBTRACK_CA_FILE: ${COBBTRACK_CA_FILE:-}
+    COBBTRACK_SECRET_KEY: ${COBBTRACK_SECRET_KEY:-}
     COBBTRACK_IDLE_MINUTES: ${COBBTRACK_IDLE_MINUTES:-}
     COBBTRACK_REQUIRE_TOTP: ${COBBTRACK_REQUIRE_TOTP:-}
     COBBTRACK_WEIGHTS: ${COBBTRACK_WEIGHTS:-}

@@ -5,6 +5,7 @@ import pytest
 from django.db import connections
 from hypothesis import settings as hypothesis_settings
 
+from tests import needs
 from tests.clinic import Clinic, films_in
 from tests.databases import Database
 from tests.remembering import RememberingEngine
@@ -14,6 +15,14 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 # Playwright leaves an event loop running in this thread, for which Django would open a second connection.
 connections._connections = threading.local()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and needs.SKIP_NOTHING:
+        report.outcome, report.longrepr = "failed", f"Nothing may be skipped here: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -59,13 +68,6 @@ def _making_sites(tmp_path_factory):
 @pytest.fixture
 def new_site(tmp_path_factory):
     """Makes sites of real processes, each with its own folder, database and broker."""
-    with _making_sites(tmp_path_factory) as make:
-        yield make
-
-
-@pytest.fixture(scope="session")
-def new_lasting_site(tmp_path_factory):
-    """The same, for a site that several modules share."""
     with _making_sites(tmp_path_factory) as make:
         yield make
 

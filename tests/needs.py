@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+SKIP_NOTHING = bool(os.environ.get("COBBTRACK_TEST_SKIP_NOTHING"))  # conftest then turns every skip into a failure
+
 
 def lacking(what):
-    (pytest.fail if os.environ.get("COBBTRACK_TEST_SKIP_NOTHING") else pytest.skip)(f"needs {what}")
+    pytest.skip(f"needs {what}")
 
 
 def program(*names):

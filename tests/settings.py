@@ -12,6 +12,8 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["COBBTRACK_DATA_DIR"] = tempfile.mkdtemp(prefix="cobbtrack-tests-")
 os.environ["DATABASE_URL"] = os.environ.get("COBBTRACK_TEST_POSTGRES", "")
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads spin
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile the project
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "yes"  # Playwright's event loop runs nothing of Django's
 atexit.register(shutil.rmtree, os.environ["COBBTRACK_DATA_DIR"], ignore_errors=True)
 

@@ -2,23 +2,29 @@
 
 import json
 import os
+import re
 import subprocess
+from datetime import datetime
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
+import psutil
 import pytest
 import requests
 
 from tests import needs
 from tests.films import dicom
-from tests.sites import COBBTRACK, POSTGRES, eventually, free_port
+from tests.sites import COBBTRACK, eventually, free_port
 
 FOLDER = Path(__file__).parents[2] / "docker"
 CHOSEN = {
     "COBBTRACK_URL": "https://cobbtrack.example.org",
+    "COBBTRACK_TIME_ZONE": "Pacific/Kiritimati",
     "POSTGRES_PASSWORD": "one",
     "REDIS_PASSWORD": "two",
     "COBBTRACK_DICOM_SENDERS": "PACS",
 }
+HOST = {"Host": "cobbtrack.example.org"}
 
 
 def compose_config(**environment):
@@ -46,10 +52,22 @@ def test_the_file_is_valid_and_has_no_built_in_secret():
     assert {port["host_ip"] for service in services.values() for port in service.get("ports", [])} == {"127.0.0.1"}
 
 
-@pytest.mark.skipif(not POSTGRES, reason="needs COBBTRACK_TEST_POSTGRES")
-def test_its_commands_and_health_checks_work(new_site, tmp_path):
-    services, site, dicom_port = json.loads(compose_config(**CHOSEN).stdout)["services"], new_site(), free_port()
-    here = {name: site.env[name] for name in ("DATABASE_URL", "CELERY_BROKER_URL")}
+def test_the_time_zone_must_be_given():
+    assert "time zone of the clinic" in compose_config(**{**CHOSEN, "COBBTRACK_TIME_ZONE": ""}).stderr
+
+
+def test_every_setting_reaches_the_containers():
+    source = "".join(path.read_text() for path in (FOLDER.parent / "cobbtrack/settings").glob("*.py"))
+    settings = set(re.findall(r'"(COBBTRACK_[A-Z_]+[A-Z])"', source)) - {"COBBTRACK_DATA_DIR"}
+    assert settings <= set(json.loads(compose_config(**CHOSEN).stdout)["services"]["web"]["environment"])
+
+
+@pytest.fixture(scope="module")
+def site(new_shared_site):
+    """The four services, healthy, on a host whose date is behind the clinic's."""
+    services, dicom_port = json.loads(compose_config(**CHOSEN).stdout)["services"], free_port()
+    site = new_shared_site(TZ="Etc/GMT+12", COBBTRACK_TEST_SILENT_AFTER_S="5")
+    here = {name: site.env.get(name, "") for name in ("DATABASE_URL", "CELERY_BROKER_URL")}
     site.env |= {**services["web"]["environment"], **here}
 
     def local(command):
@@ -58,23 +76,32 @@ def test_its_commands_and_health_checks_work(new_site, tmp_path):
             command = [word.replace(theirs, str(ours)) for word in command]
         return [*{"cobbtrack": COBBTRACK, "python": COBBTRACK[:1]}[command[0]], *command[1:]]
 
-    ours = [services[name] for name in ("web", "worker", "scheduler", "dicom")]
-    for service in ours:
-        assert service["environment"] == services["web"]["environment"]
-        site.spawn(*local(service["command"]))
-    for service in ours:
+    ours = {name: services[name] for name in ("web", "worker", "scheduler", "dicom")}
+    assert all(service["environment"] == services["web"]["environment"] for service in ours.values())
+    site.containers = {name: site.spawn(*local(service["command"])) for name, service in ours.items()}
+    for service in ours.values():
         check = local(service["healthcheck"]["test"][1:])
         eventually(lambda check=check: subprocess.run(check, env=site.env, capture_output=True).returncode == 0)
+    site.connect().http.headers.update({**HOST, "X-Forwarded-Proto": "https", "X-Forwarded-For": "127.0.0.1"})
+    return site
 
-    host = {"Host": "cobbtrack.example.org"}
+
+def test_it_serves_https_alone(site):
     assert (
-        requests.get(site.url, headers=host, allow_redirects=False).headers["Location"]
+        requests.get(site.url, headers=HOST, allow_redirects=False).headers["Location"]
         == "https://cobbtrack.example.org/"
     )
-    site.connect().http.headers.update({**host, "X-Forwarded-Proto": "https", "X-Forwarded-For": "127.0.0.1"})
-    sign_in_page = site.http.get(f"{site.url}/accounts/login/")
-    assert (
-        "Secure" in sign_in_page.headers["Set-Cookie"]
-        and "max-age" in sign_in_page.headers["Strict-Transport-Security"]
-    )
-    assert site.result(site.upload(site.add_patient(), dicom()))["status"] == "measured"
+    headers = site.http.get(f"{site.url}/accounts/login/").headers
+    assert "Secure" in headers["Set-Cookie"] and "max-age" in headers["Strict-Transport-Security"]
+
+
+def test_a_film_of_the_clinics_today_is_measured(site):
+    today = datetime.now(ZoneInfo(CHOSEN["COBBTRACK_TIME_ZONE"])).date()
+    assert site.result(site.upload(site.add_patient(), dicom(taken=today)))["status"] == "measured"
+
+
+def test_a_silent_worker_is_restarted_inside_its_container(site):
+    container = psutil.Process(site.containers["worker"].pid)
+    eventually(container.children)[0].suspend()
+    assert site.result(site.upload_small_film(site.add_patient("B-2", "Bea Brown")))["status"] == "measured"
+    assert site.containers["worker"].poll() is None and "The worker has been silent" in site.log

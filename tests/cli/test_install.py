@@ -31,7 +31,7 @@ def test_an_installed_package_does_its_main_job(new_site, tmp_path, source):
         package = f"git+file://{copy}"
     run(*pip, "install", "--no-deps", "--no-build-isolation", "--target", target, package)
 
-    site = new_site(PYTHONPATH=str(target), DJANGO_SETTINGS_MODULE="cobbtrack.settings")
+    site = new_site(is_migrated=False, PYTHONPATH=str(target), DJANGO_SETTINGS_MODULE="cobbtrack.settings")
     imported = run(
         sys.executable,
         "-c",

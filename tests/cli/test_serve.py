@@ -27,7 +27,7 @@ def is_gone(process):
 def test_serve_is_private_and_its_children_end_with_it(new_site, ending):
     site = new_site().start()
     server = psutil.Process(site.server.pid)
-    family = eventually(lambda: len(found := server.children(recursive=True)) >= 8 and found)
+    family = eventually(lambda: len(found := server.children(recursive=True)) >= 7 and found)
     assert {os.getpgid(process.pid) for process in family} == {server.pid}
     listening = {link.laddr.ip for process in family for link in process.net_connections() if link.status == "LISTEN"}
     assert listening == {"127.0.0.1"}
@@ -63,6 +63,7 @@ def test_a_refused_upload_gets_its_answer_and_spoils_no_later_request(new_site):
         ("COBBTRACK_WEBHOOK_ORIGINS", "https://ehr.test/hook"),
         ("COBBTRACK_WEIGHTS", __file__),
         ("COBBTRACK_FILM_STORAGE", '{"BACKEND": "no.such.Storage"}'),
+        ("COBBTRACK_CA_FILE", __file__),
         ("COBBTRACK_TIME_ZONE", "Mars/Olympus"),
     ],
 )

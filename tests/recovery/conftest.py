@@ -1,23 +1,24 @@
+from contextlib import closing
+
 import pytest
 
 from tests.exchange.peers import WebhookReceiver
 from tests.recovery import faults
+from tests.sites import Site
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def ehr():
     with WebhookReceiver() as receiver:
         yield receiver
 
 
-@pytest.fixture(scope="session")
-def fragile_site(new_lasting_site, ehr):
+@pytest.fixture(scope="package")
+def fragile_site(tmp_path_factory, ehr):
     """One running site for the tests that kill, stop or mislead its processes. Each leaves it working."""
-    return (
-        new_lasting_site(**faults.ENVIRONMENT, COBBTRACK_WEBHOOK_ORIGINS=ehr.origin, COBBTRACK_TEST_SILENT_AFTER_S="5")
-        .start()
-        .connect()
-    )
+    options = {"COBBTRACK_WEBHOOK_ORIGINS": ehr.origin, "COBBTRACK_TEST_SILENT_AFTER_S": "5", **faults.ENVIRONMENT}
+    with closing(Site(tmp_path_factory.mktemp("fragile"), **options)) as site:
+        yield site.start().connect()
 
 
 @pytest.fixture

@@ -4,9 +4,11 @@ import io
 import logging
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from django.conf import settings
 from django.core.files.base import ContentFile
@@ -55,7 +57,8 @@ def queue_thumbnail(arrival: Arrival) -> None:
     draw_thumbnail.enqueue(arrival.pk)
 
 
-def _open_film(run: jobs.Run, name: str) -> Film:
+@contextmanager
+def stored_copy(run: jobs.Run, name: str) -> Iterator[IO[bytes]]:
     """Copied first, so that a store that fails in mid-read is not taken for a damaged film."""
     with tempfile.TemporaryFile() as copy:
         with run.relying_on(STORE):
@@ -67,7 +70,12 @@ def _open_film(run: jobs.Run, name: str) -> Film:
                 default_storage.delete(default_storage.save(new_name("previews"), ContentFile(b"probe")))
                 raise jobs.Failure(MISSING) from None
         copy.seek(0)
-        return decode_film(copy)
+        yield copy
+
+
+def _open_film(run: jobs.Run, name: str) -> Film:
+    with stored_copy(run, name) as file:
+        return decode_film(file)
 
 
 def _store_jpeg(run: jobs.Run, film: Film, longest_side_px: int | None = None) -> str:
