@@ -1,134 +1,152 @@
-import zipfile
+"""Adding patients and films, and putting them right."""
+
 from base64 import b64encode
 from datetime import date
 
+import pytest
+from django.urls import reverse
 from playwright.sync_api import expect
 
-from tests.films import days_ago, dicom, history_csv, png
+from measurements.models import Arrival, Radiograph
+from tests.browser.conftest import DESKTOP, PHONE, TABLET
+from tests.films import days_ago, png
+from tests.intake.ways import by_pacs, dicom, drop, jpeg, zipped
+
+EVERY_SIZE = (PHONE, TABLET, DESKTOP)
 
 
-def test_a_staff_members_day(site, visit, tmp_path):
-    sam = visit(site)
-    page = sam.page
-    page.goto("/")
-    sam.inspects("sign-in")
-    sam.sign_in("staff").inspects("worklist-empty")
+@pytest.fixture
+def sam(clinic, visit):
+    return visit(clinic).sign_in("staff")
 
-    # A new patient, and one film that is measured without a reload.
-    sam.click("New patient")
-    sam.inspects("new-patient")
-    sam.fill(
-        {
-            "Record number": "A-1",
-            "Name": "Ada Lovelace",
-            "Birth date": "2012-01-01",
-            "Sex": "Female",
-            "Surgeon": "Dr Cobb",
-        },
-        "Create patient",
-    )
-    sam.inspects("patient-empty")
-    patient_page, [worker] = page.url, site.children("worker")
-    paused = [worker, *worker.children()]
-    for process in paused:
-        process.suspend()
-    page.get_by_label("Film", exact=True).set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": png(20)})
-    sam.click("Upload")
-    sam.sees("Give the date")
-    page.get_by_label("Film", exact=True).set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": png(20)})
+
+def row(visitor, path):
+    return visitor.page.locator("#arrivals").get_by_role("group", name=path)
+
+
+def test_a_known_child_under_a_new_number_is_offered_first(clinic, sam):
+    sam.page.goto(reverse("new_patient"))
+    typed = {"Record number": "RX 77", "Name": "Ada Lovelace", "Birth date": "2012-01-01", "Sex": "Female"}
+    sam.fill(typed, "Create patient")
+    sam.inspects("likely-patient", EVERY_SIZE)
+    sam.page.get_by_label("Name", exact=True).press("Enter")
+    sam.sees("You may have this patient already")
+    sam.click("This is the patient")
+    expect(sam.page).to_have_url(clinic.url + clinic.patient.get_absolute_url())
+    assert clinic.patient.outside_numbers.get().number == "RX 77"
+
+
+def test_an_uploaded_film_is_measured_without_a_reload(clinic, sam):
+    sam.page.goto(reverse("upload", args=[clinic.patient.pk]))
+    sam.page.get_by_label("Film").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": png(20)})
     sam.fill({"Date taken": days_ago(190)}, "Upload")
     sam.sees("Queued")
-    page.evaluate("window.isSamePage = true")
-    for process in paused:
-        process.resume()
-    sam.sees("Measured")
-    expect(page.locator("#chart .point")).to_have_count(1)
-    assert page.evaluate("window.isSamePage")
+    sam.page.evaluate("window.isSamePage = true")
+    clinic.work()
+    expect(sam.page.locator("#chart .point")).to_have_count(1)
+    assert sam.page.evaluate("window.isSamePage")
 
-    # A folder with a zipped disc, a loose picture, a letter and a film whose number is someone else's.
-    (folder := tmp_path / "today").mkdir()
-    with zipfile.ZipFile(folder / "disc.zip", "w") as disc:
-        disc.writestr("DICOM/IM1", dicom(32))
-        disc.writestr("DICOM/IM2", dicom(ViewPosition="LL"))
-        disc.writestr("DICOM/IM3", dicom(25, mrn="N-9", name="Nia <b>New", SeriesDescription="SPINE IN BRACE"))
-        disc.writestr("DICOM/IM4", dicom(25)[:900_000])
-        disc.writestr("autorun.inf", "[autorun]")
-    (folder / "outside.dcm").write_bytes(dicom(40, name="Bo Berg", born=date(2009, 9, 9)))
-    (folder / "photo.png").write_bytes(png(25, seed=2))
+
+def test_a_folder_with_a_disc_shows_each_files_path_and_outcome(clinic, sam, tmp_path):
+    files = {
+        "cd/DICOMDIR": b"",
+        "cd/DICOM/IM1": dicom(),
+        "cd/DICOM/IM2": dicom()[:9000],
+        "cd/JPEG/IM1.jpg": jpeg(),
+        "cd/logo.jpg": jpeg(9),
+        "new.zip": zipped({"IM1": dicom(mrn="N-9", name="Nia <b>New")}),
+        "outside.dcm": dicom(name="Bo Berg", born=date(2009, 9, 9)),
+    }
+    for path, data in files.items():
+        (tmp_path / "today" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "today" / path).write_bytes(data)
     sam.click("Add films")
-    page.get_by_label("Choose a folder").set_input_files(folder)
-    sam.sees("Sent 3 of 3")
-    expect(page.locator("#outcomes tr", has_text="autorun.inf")).to_contain_text("Skipped")
-    expect(page.locator(".arrival img")).to_have_count(5)
-    expect(page.get_by_role("group", name="DICOM/IM4")).to_contain_text("cut off")
-    held = page.get_by_role("group", name="outside.dcm")
-    expect(held).to_contain_text("Bo Berg (A-1, born 9 Sep 2009), but that record number belongs to Ada Lovelace")
-    sam.sees("New patient: Nia <b>New")
-    sam.inspects("intake")
-    for name in ("outside.dcm", "DICOM/IM4"):
-        page.get_by_role("group", name=name).get_by_role("button", name="Discard").click()
-    expect(page.locator(".arrival")).to_have_count(4)
-    sam.fill({"Posture where not stated": "Sitting", "Brace where not stated": "Out of brace"})
-    sam.fill({"Posture where not stated": "Standing"})
-    for name, brace in (("DICOM/IM1", "false"), ("DICOM/IM3", "true")):
-        row = page.get_by_role("group", name=name)
-        assert [row.get_by_label(label).input_value() for label in ("Posture", "Brace")] == ["standing", brace]
+    sam.page.get_by_label("Choose a folder").set_input_files(tmp_path / "today")
+    sam.sees("3 received, 1 held, 2 skipped, 1 not received")
+    expect(row(sam, "today/new.zip/IM1")).to_contain_text("New patient: Nia <b>New")
+    expect(row(sam, "today/outside.dcm")).to_contain_text("but that record number belongs to Ada Lovelace")
+    clinic.work()
+    expect(row(sam, "today/cd/DICOM/IM2")).to_contain_text("cut off")
+    sam.inspects("add-films", EVERY_SIZE)
+    row(sam, "today/outside.dcm").get_by_role("button", name="Discard").click()
+    expect(sam.page.locator(".arrival")).to_have_count(3)
     sam.click("File the ticked films")
-    sam.sees("Filed 3 films")
-    sam.fill({"Record number": "N-9", "Date taken": days_ago(200)}, "File the ticked films")
-    sam.sees("Filed 1 film for Nia")
+    sam.sees("Filed 2 films")
 
-    # Dropped on the page a second time, a film counts once.
-    page.goto(patient_page)
-    sam.sees("See alert")
-    sam.click("Several, or a disc")
-    dropped = page.evaluate_handle(
+
+def test_a_film_dragged_onto_the_page_again_counts_once(clinic, sam):
+    clinic.file(jpeg(), acquired_on=days_ago(3))
+    sam.page.goto(reverse("intake", args=[clinic.patient.pk]))
+    dropped = sam.page.evaluate_handle(
         "bytes => { const data = new DataTransfer(); data.items.add(new File([Uint8Array.from(atob(bytes), "
-        "c => c.charCodeAt(0))], 'again.png')); return data }",
-        b64encode(png(20)).decode(),
+        "c => c.charCodeAt(0))], 'again.jpg')); return data }",
+        b64encode(jpeg()).decode(),
     )
-    page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
+    sam.page.dispatch_event("#drop", "drop", {"dataTransfer": dropped})
     sam.sees("It counts once")
 
-    # Mistakes are undone, and the alert follows.
-    page.goto(patient_page)
-    page.locator(".film-card").last.click()
-    expect(page.locator(".cobb")).to_have_count(1)
-    expect(page.locator("#sign, .handle")).to_have_count(0)
+
+def test_a_typed_number_brings_up_the_name_and_a_double_click_files_once(clinic, sam):
+    drop(clinic, jpeg())
+    sam.click("Add films")
+    sam.fill({"Record number": "a-1", "Date taken": days_ago(3)})
+    expect(row(sam, "film")).to_contain_text("Ada Lovelace (A-1")
+    sam.page.get_by_role("button", name="File the ticked films").dblclick()
+    sam.sees("Filed 1 film for Ada Lovelace")
+    assert Radiograph.objects.count() == 1
+
+
+def test_one_answer_serves_an_outside_discs_films(clinic, sam):
+    drop(clinic, zipped({name: dicom(mrn="0077") for name in ("IM1", "IM2")}))
+    sam.click("Add films")
+    row(sam, "IM1").get_by_label("I have checked: this film is of Ada Lovelace").check()
+    sam.inspects("add-films-likely", EVERY_SIZE)
+    sam.click("File the ticked films")
+    sam.sees("Filed 2 films for Ada Lovelace")
+
+
+def test_a_colleague_takes_over_a_batch_with_its_choices(clinic, sam, visit):
+    drop(clinic, zipped({"IM1": dicom(), "IM2": dicom(SeriesDescription="Supine")}))
+    by_pacs(clinic, dicom(name="Eve Lovelace"))
+    sam.click("Add films")
+    sam.fill({"Posture where not stated": "Sitting"})
+    cobb = visit(clinic).sign_in("surgeon")
+    cobb.click("Add films")
+    cobb.sees("sitting")
+    cobb.inspects("add-films-others", EVERY_SIZE)
+    cobb.click("Take over all")
+    expect(sam.page.locator(".arrival")).to_have_count(0)
+    cobb.click("File the ticked films")
+    cobb.sees("Filed 2 films")
+    assert sorted(film.posture for film in Radiograph.objects.all()) == ["sitting", "supine"]
+
+
+def test_an_open_page_forgets_a_film_that_is_gone(clinic, sam):
+    sam.click("Add films")
+    film = {"name": "a.dcm", "mimeType": "application/dicom", "buffer": dicom(mrn="N-9", name="Nia New")}
+    sam.page.get_by_label("Choose files").set_input_files(film)
+    expect(row(sam, "a.dcm")).to_contain_text("Nia New")
+    Arrival.objects.all().delete()
+    expect(sam.page.locator("main")).not_to_contain_text("Nia New")
+
+
+def test_a_wrong_date_is_put_right_and_the_film_voided(clinic, sam):
+    film = clinic.measured(32)
+    sam.page.goto(film.get_absolute_url())
     sam.click("Edit details")
-    sam.inspects("edit-film")
-    sam.fill({"Date taken": days_ago(1)}, "Save")
-    page.goto(patient_page)
-    sam.sees("Withdrawn")
-    page.locator(".film-card").first.click()
+    sam.inspects("edit-film", EVERY_SIZE)
+    sam.fill({"Date taken": "2020-03-04"}, "Save")
+    sam.sees("4 Mar 2020")
     sam.click("Fix this film")
     sam.click("Void")
     sam.fill({"Reason": "Another child's film"}, "Void")
     sam.sees("Voided")
 
-    page.goto("/patients/import/")
-    page.get_by_label("CSV or xlsx file").set_input_files(
-        {"name": "past.csv", "mimeType": "text/csv", "buffer": history_csv((900, 22), (700, 30), mrn="A-7")}
-    )
-    sam.click("Preview")
-    sam.sees("This would add 1 new patient, 2 curve values")
-    sam.inspects("import")
-    sam.click("Import")
-    sam.sees("Added 1 new patient")
-    page.goto(patient_page)
-    sam.click("More")
-    sam.click("Merge a duplicate")
-    sam.fill({"The other patient's record number": "A-7"}, "Merge")
-    sam.inspects("merge")
-    sam.click("Merge")
-    sam.sees("was merged into this record")
-    sam.click("Brace")
-    sam.fill({"Worn from": days_ago(5)}, "Save")
-    sam.click("Growth")
-    sam.fill({"Risser grade": "2", "Height (cm)": 151.5}, "Save")
-    sam.sees("Risser 2")
-    sam.click("Patients")
-    sam.inspects("patients")
-    sam.fill({"Name or record number": "lovel"}, "Search")
-    expect(page.locator("tbody tr")).to_have_count(1)
-    assert not any(detail in site.log for detail in ("Lovelace", "Berg", "Nia", "A-1", "Traceback", "ERROR"))
+
+def test_a_possible_duplicate_is_shown_side_by_side(clinic, sam):
+    again = clinic.register("A 1", "Ada Lovelace")
+    sam.page.goto(reverse("possible_duplicates", args=[again.pk]))
+    sam.inspects("possible-duplicate", EVERY_SIZE)
+    sam.click("One patient: preview the merge")
+    sam.sees("Ada Lovelace (A 1")
+    assert not clinic.patient.duplicates.exists()
