@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 
 from cobbtrack.accounts.access import passive
 from cobbtrack.problems import operation_outcome, problem
-from cobbtrack.storage import DISK_FULL, is_disk_full
+from cobbtrack.storage import DISK_FULL, STORE_DOWN, is_disk_full, is_store_down
 
 
 def site_facts(request: HttpRequest) -> dict[str, Any]:
@@ -61,6 +61,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 def server_error(request: HttpRequest) -> HttpResponse:
     if is_disk_full(sys.exception()):
         return error_response(request, 507, "disk_full", DISK_FULL)
+    if is_store_down(sys.exception()):
+        return error_response(request, 503, "store_unavailable", STORE_DOWN)
     return error_response(
         request,
         500,

@@ -22,6 +22,7 @@ from cobbtrack.problems import problem
 
 View = TypeVar("View", bound=Callable[..., Any])
 ACTIVITY_STEP_S = 5  # the session is saved at most this often
+OPEN_WITHOUT_TOTP = ("session_state", "session_activity", "own_sign_on")
 # Keys of the session.
 ACTIVE_AT = "active_at"
 WAS_SIGNED_OUT = "was_signed_out"
@@ -103,7 +104,7 @@ class AccessMiddleware(MiddlewareMixin):
             return _ask_to_sign_in(request)
         if view.__module__.startswith("allauth."):  # the pages for one's own password and second factor
             return redirect("own_sign_on") if request.user.uses_sign_on else None
-        if must_set_up_totp(request.user) and not request.path.startswith(reverse("session_state")):
+        if must_set_up_totp(request.user) and request.path not in map(reverse, OPEN_WITHOUT_TOTP):
             return redirect("mfa_activate_totp")
         if permission := getattr(view, "permission", None):
             require(request.user, permission)

@@ -18,10 +18,8 @@ def invite(actor: Actor, **details: Any) -> str:
     """Gives the link with which the new account is taken up."""
     require(actor, Permission.ADMINISTER)
     user = User.objects.create_user(**details)
-    stated = audit.differences(User(), **details)
-    audit.changed(
-        actor, f"invited account {user.pk}", changes=[audit.Change(change.label, None, change.new) for change in stated]
-    )
+    stated = [audit.Change(change.label, None, change.new) for change in audit.differences(User(), **details)]
+    audit.changed(actor, f"created account {user.pk}", changes=stated)
     return links.password_link(user)
 
 
@@ -36,8 +34,8 @@ def change_account(user: User, actor: Actor, **details: Any) -> None:
         setattr(user, name, value)
     if is_needed and not (user.is_administrator and user.is_active):
         raise Refusal("This is the only administrator who has a password. Make someone else one first.")
-    if not user.is_active_surgeon and (count := Patient.objects.unmerged().filter(surgeon=user).count()):
-        raise Refusal(f"Choose who takes over the patients of {user}, who has {count}.", "successor")
+    if not user.is_active_surgeon and Patient.objects.unmerged().filter(surgeon=user).exists():
+        raise Refusal(f"Nothing was saved. Choose who takes over the patients of {user}.", "successor")
     user.save(update_fields=list(details))
     if user.is_active != was_active:
         user.end_sessions()

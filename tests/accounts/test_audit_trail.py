@@ -60,8 +60,10 @@ def test_signing_in_and_out_and_changing_a_password_are_recorded(clinic):
     ]
 
 
-def test_a_second_factors_life_is_recorded(clinic):
-    secret, client = turn_totp_on(sign_in("surgeon")), sign_in("surgeon")
+def test_a_second_factors_life_is_recorded(clinic, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        secret = turn_totp_on(sign_in("surgeon"))
+    client = sign_in("surgeon")
     client.post("/accounts/2fa/authenticate/", {"code": "000000"})
     client.post("/accounts/2fa/authenticate/", totp_code(secret))
     client.post("/accounts/reauthenticate/", {"password": PASSWORD})

@@ -1,11 +1,15 @@
 """Single sign-on, against a real OpenID provider."""
 
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
+from cobbtrack import datadir
 from cobbtrack.accounts import audit, credentials
 from cobbtrack.accounts.models import AuditEvent, User
 from cobbtrack.settings.sign_on import from_environment
@@ -205,3 +209,13 @@ def test_an_unsafe_or_half_given_provider_stops_the_start(monkeypatch, issuer, w
     monkeypatch.setenv("COBBTRACK_OIDC_ISSUER", issuer)
     with pytest.raises(ImproperlyConfigured, match=f"COBBTRACK_OIDC_{wrong}"):
         from_environment()
+
+
+def test_the_demo_never_uses_the_clinics_provider(tmp_path):
+    given = {"ISSUER": "https://login.hospital.test", "CLIENT_ID": "cobbtrack", "CLIENT_SECRET": "secret"}
+    environment = {**os.environ, **{f"COBBTRACK_OIDC_{name}": value for name, value in given.items()}}
+    environment["COBBTRACK_DATA_DIR"] = str(tmp_path)
+    command = [sys.executable, "-c", "from cobbtrack.settings import SIGN_ON; print(SIGN_ON is not None)"]
+    assert subprocess.check_output(command, env=environment, text=True) == "True\n"
+    (tmp_path / datadir.DEMO_MARK).touch()
+    assert subprocess.check_output(command, env=environment, text=True) == "False\n"

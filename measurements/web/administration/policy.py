@@ -81,6 +81,7 @@ def _proposal(current: Policy, proposed: Policy) -> dict[str, Any]:
     return {
         "changes": differences(current, proposed),
         "preview": expected,
+        "total": expected.alerts.total(),
         "effects": {words: expected.alerts[effect] for effect, words in EFFECT_WORDS.items()},
         "fingerprint": _fingerprint(proposed),
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby, islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -22,6 +23,7 @@ from measurements.web.administration.trail.sentences import Sentences
 from measurements.web.shortcuts import PAGE_ROWS
 
 MOST_NAMES_IN_A_ROW = 3
+BATCH_ROWS = 1000
 
 
 class Occasion(NamedTuple):
@@ -49,17 +51,21 @@ def _occasion(event: AuditEvent) -> Occasion:
     return Occasion(event.actor, event.kind, event.what, event.at.replace(microsecond=0) if is_looking else event.at)
 
 
+def _newest_first(events: QuerySet[AuditEvent]) -> Iterator[AuditEvent]:
+    """A batch at a time: for `iterator()`, PostgreSQL would first gather the whole trail."""
+    events = events.order_by("-pk")
+    batch = list(events[:BATCH_ROWS])
+    while batch:
+        yield from batch
+        batch = list(events.filter(pk__lt=batch[-1].pk)[:BATCH_ROWS])
+
+
 def _deeds(events: QuerySet[AuditEvent], count: int, each_patient: bool) -> list[Deed]:
-    newest_first = events.order_by("-pk").iterator(chunk_size=500)
-    groups = ([event] for event in newest_first) if each_patient else _together(newest_first)
-    return [
-        Deed(group[0], group[-1].pk, {event.patient_id for event in group if event.patient_id})
-        for group in islice(groups, count)
-    ]
-
-
-def _together(events: Iterator[AuditEvent]) -> Iterator[list[AuditEvent]]:
-    return (list(group) for _, group in groupby(events, _occasion))
+    deeds = []
+    for _, grouped in islice(groupby(_newest_first(events), attrgetter("pk") if each_patient else _occasion), count):
+        group = list(grouped)
+        deeds.append(Deed(group[0], group[-1].pk, {event.patient_id for event in group if event.patient_id}))
+    return deeds
 
 
 def _rows(deeds: list[Deed], sentences: Sentences) -> list[dict[str, Any]]:
