@@ -6,7 +6,9 @@ from django.utils import timezone
 
 from measurements.care.course import Brace, Course
 from measurements.models import Treatment
-from measurements.progression.wording import current_tracks, latest_point
+from measurements.progression import counting
+from measurements.progression.evaluation import Evaluation
+from measurements.progression.history import FilmValue
 from measurements.trends import Trend
 
 
@@ -17,14 +19,30 @@ def last_operation(treatments: Sequence[Treatment]) -> Treatment | None:
     return max(greater or operations, key=lambda operation: operation.started_on, default=None)
 
 
+def film_that_counts(evaluation: Evaluation) -> FilmValue | None:
+    """The latest upright one, where there is any."""
+    upright = [film for film in evaluation.films if film.is_compared]
+    return counting.latest(upright or evaluation.films)
+
+
+def _major_deg(evaluation: Evaluation) -> int | None:
+    """A brace or a bend hides a curve's size, so the last upright film out of brace counts too."""
+    latest = film_that_counts(evaluation)
+    if latest is None:
+        return None
+    period = evaluation.periods.of(latest.day)
+    upright = [film for film in evaluation.films if film.is_compared and evaluation.periods.of(film.day) == period]
+    free = counting.latest(film for film in upright if not film.in_brace) or latest
+    return max(latest.major.shown_deg, free.major.shown_deg)
+
+
 def course_of(trend: Trend) -> Course:
     patient, growth = trend.patient, [entry.record for entry in trend.patient.growth.all()]
     seen_on = [film.study.acquired_on for film in trend.films.values() if not film.is_voided]
     seen_on += [treatment.started_on for treatment in trend.treatments]
     seen_on += [record.day for record in growth]
     operation = last_operation(trend.treatments)
-    tracks = current_tracks(trend.evaluation)
-    major = latest_point(tracks[0], trend.evaluation) if tracks else None
+    latest = film_that_counts(trend.evaluation)
     return Course(
         patient.birth_date,
         patient.sex,
@@ -32,8 +50,8 @@ def course_of(trend: Trend) -> Course:
         growth=growth,
         braces=[Brace(t.started_on, t.ended_on) for t in trend.treatments if t.kind == Treatment.Kind.BRACE],
         operated_on=operation.started_on if operation else None,
-        major_deg=major.curve.shown_deg if major else None,
-        film_on=major.film.day if major else None,
+        major_deg=_major_deg(trend.evaluation),
+        film_on=latest.day if latest else None,
         decided_on=max((decision.decided_on for decision in patient.decisions.all()), default=None),
         next_visit_on=patient.follow_up_on,
         is_discharged=patient.discharged_on is not None,

@@ -35,6 +35,7 @@ class WorkItem(Columns):
         FLAGGED = "flagged", "Flagged"
         UNREVIEWED = "unreviewed", "Unreviewed"
         FAILED = "failed", "Not measured"
+        LATERAL = "lateral", "Lateral"
         CONFIRM = "confirm", "To confirm"
         OVERDUE = "overdue", "Overdue"
         UNSEEN = "unseen", "Unseen"
@@ -58,6 +59,11 @@ class WorkItem(Columns):
     @property
     def badge(self) -> str:
         return self.get_kind_display()
+
+    @property
+    def label(self) -> str:
+        """For a matter that is not the row's first. An alert's is followed by its name and value."""
+        return self.name if self.kind == self.Kind.CONFIRM else self.badge
 
 
 class Listing(Columns):

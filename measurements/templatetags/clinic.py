@@ -8,7 +8,8 @@ from django.template.defaulttags import querystring
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from measurements.models import Columns, Radiograph
+from measurements.models import Columns, Radiograph, View
+from measurements.progression.findings import REASON_NAMES, Reason
 from measurements.progression.wording import day_text, interval_text
 from measurements.reports.summary import taken_text
 from measurements.spine.geometry import whole_degrees
@@ -73,9 +74,18 @@ def badge(label: str) -> SafeString:
 
 @register.filter
 def state(film: Radiograph) -> str:
-    if film.is_voided or (film.is_lateral and not film.job):
-        return "Voided" if film.is_voided else "Lateral"
+    if film.is_voided:
+        return "Voided"
+    if film.view == View.LATERAL and not film.job:
+        return "Lateral, measured" if film.has_values else "Lateral"
+    if film.view == View.OTHER and not film.job:
+        return "Other view"
     return STATES.get(film.status) or film.review_status.replace("unreviewed", "measured, unreviewed").capitalize()
+
+
+@register.filter
+def reason_name(reason: str) -> str:
+    return REASON_NAMES[Reason(reason)]
 
 
 register.filter("taken", taken_text)

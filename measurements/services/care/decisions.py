@@ -10,7 +10,7 @@ from cobbtrack.accounts.models import User
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.models import Alert, Decision, Patient
 from measurements.services.alerts.evaluating import reevaluate
-from measurements.services.care.plans import check_next_visit
+from measurements.services.care.plans import check_visit_ahead
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.outbound import events
 from measurements.services.writing import Refusal, writing
@@ -19,9 +19,7 @@ from measurements.services.writing import Refusal, writing
 def _check(next_visit_on: date | None, patient: Patient) -> None:
     if next_visit_on is None:
         raise Refusal("Give the date of the next visit, so that the patient is not lost to follow-up.", "next_visit_on")
-    if next_visit_on < timezone.localdate():
-        raise Refusal("The next visit cannot be in the past.", "next_visit_on")
-    check_next_visit(next_visit_on, patient.birth_date, "next_visit_on")
+    check_visit_ahead(next_visit_on, patient.birth_date, "next_visit_on")
 
 
 def _close(alert: Alert, decision: Decision, surgeon: User) -> None:

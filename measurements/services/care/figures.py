@@ -1,38 +1,86 @@
-"""The numbers of a curve or a parameter, as the columns of `models.Columns`."""
+"""The numbers of a curve or a parameter, as the values of `models.Columns`."""
 
+from datetime import date, timedelta
 from typing import Any
 
 from measurements.models import Alert
-from measurements.progression.wording import current_tracks, latest_point, run_with
-from measurements.trends import Trend
+from measurements.progression.evaluation import Evaluation
+from measurements.progression.findings import REASON_NAMES, Reason
+from measurements.progression.history import years_between
+from measurements.progression.series import Value
+from measurements.progression.tracking import Track, TrackPoint
+from measurements.progression.wording import series_text
+from measurements.spine.geometry import whole_degrees
 
 SPARK_POINTS = 8
+SHORTEST_FOR_A_RATE = timedelta(days=60)  # 8° in 19 days is urgent, but it is not "154° a year"
 
 
-def of_major_curve(trend: Trend) -> dict[str, Any]:
-    tracks = current_tracks(trend.evaluation)
-    if not tracks:
+def _comparison(value: int, value_on: date, earlier: int, earlier_on: date) -> dict[str, Any]:
+    change = value - earlier
+    has_a_rate = value_on - earlier_on >= SHORTEST_FOR_A_RATE
+    per_year = change / years_between(earlier_on, value_on) if has_a_rate else None
+    return {"earlier": earlier, "earlier_on": earlier_on, "change": change, "per_year": per_year}
+
+
+def _value_before(track: Track, point: TrackPoint, evaluation: Evaluation) -> Value | None:
+    run = evaluation.run_with(track, point)
+    before = [value for value in run.values if value.day < point.film.day and not value.may_be_cut_short] if run else []
+    sound = [value for value in before if not value.is_doubted]
+    return (sound or before)[-1] if before else None
+
+
+def _caveat(point: TrackPoint, evaluation: Evaluation) -> str:
+    words = [series_text(point.film)]
+    if evaluation.periods.of(point.film.day) != evaluation.periods.current:
+        words.append("before surgery" if evaluation.periods.of(point.film.day) is not None else "day of surgery")
+    if point.curve.is_doubted:
+        words.append("doubted")
+    elif not point.film.reviewed:
+        words.append("unsigned")
+    return ", ".join(filter(None, words))
+
+
+def of_major_curve(evaluation: Evaluation) -> dict[str, Any]:
+    """On the latest film, against the like one before."""
+    if not evaluation.current_tracks:
         return {}
-    point = latest_point(tracks[0], trend.evaluation)
-    runs = (run for run in trend.evaluation.runs[tracks[0]] if run.series == point.film.series)
-    spark = [[v.film.day.toordinal(), v.angle_deg, run.period] for run in runs for v in run.values if v.point]
-    figures = {
-        "name": tracks[0].name(point),
+    track = evaluation.current_tracks[0]
+    point = evaluation.latest_point(track)
+    alike = [run for run in evaluation.runs[track] if run.series == point.film.series]
+    spark = [[value.day.toordinal(), value.angle_deg, run.period] for run in alike for value in run.measured]
+    columns = {
+        "name": track.name(point),
         "value": point.curve.shown_deg,
         "value_on": point.film.day,
+        "caveat": _caveat(point, evaluation),
         "spark": spark[-SPARK_POINTS:],
     }
-    run = run_with(point, tracks[0], trend.evaluation)
-    before = [value for value in run.sound if value.film.day < point.film.day] if run else []
-    if before:
-        figures |= {
-            "earlier": before[-1].angle_deg,
-            "earlier_on": before[-1].film.day,
-            "change": point.curve.shown_deg - before[-1].angle_deg,
-        }
-    return figures
+    if before := _value_before(track, point, evaluation):
+        columns |= _comparison(point.curve.shown_deg, point.film.day, before.angle_deg, before.day)
+    return columns
 
 
-def of_alert(alert: Alert, trend: Trend) -> dict[str, Any]:
-    finding = alert.findings[0]
-    return {"value": finding["angle"], "value_on": finding["acquired_on"], "earlier": finding["earlier_angle"]}
+def of_alert(alert: Alert, evaluation: Evaluation) -> dict[str, Any]:
+    figures = alert.figures
+    if figures is None:
+        return {}
+    value, value_on = whole_degrees(figures.now), date.fromisoformat(figures.now_on)
+    film = next((film for film in evaluation.films if film.id == str(alert.film_id)), None)
+    caveats = [series_text(film) if film else "", "in doubt" if figures.is_in_doubt else ""]
+    reasons = [REASON_NAMES[Reason(reason)] for reason in alert.reasons] if alert.subject == Alert.Subject.CURVE else []
+    if figures.peak is not None:
+        reasons.append(f"after a peak of {whole_degrees(figures.peak)}{'°' if figures.unit == 'deg' else ' mm'}")
+    columns = {
+        "name": figures.name,
+        "unit": figures.unit,
+        "value": value,
+        "value_on": value_on,
+        "caveat": ", ".join(filter(None, caveats)),
+        "reason": ", ".join(reasons).capitalize(),
+        "spark": figures.spark[-SPARK_POINTS:],
+    }
+    if figures.earlier is not None and figures.earlier_on:
+        earlier_on = date.fromisoformat(figures.earlier_on)
+        columns |= _comparison(value, value_on, whole_degrees(figures.earlier), earlier_on)
+    return columns

@@ -25,6 +25,12 @@ def check_next_visit(day: date, birth_date: date, field: str) -> None:
         raise Refusal(f"{day_text(day)} is more than {FURTHEST_VISIT_YEARS} years ahead. Check the year.", field)
 
 
+def check_visit_ahead(day: date, birth_date: date, field: str) -> None:
+    if day < timezone.localdate():
+        raise Refusal("The next visit cannot be in the past.", field)
+    check_next_visit(day, birth_date, field)
+
+
 def _replan(patient: Patient, actor: Actor, deed: str, follow_up_on: date | None, discharged_on: date | None) -> None:
     changes = audit.differences(patient, follow_up_on=follow_up_on, discharged_on=discharged_on)
     if changes:

@@ -38,6 +38,8 @@ def _check(treatment: Treatment) -> None:
 def save(treatment: Treatment, actor: Actor) -> Treatment:
     """Record a new treatment, or changes to one."""
     _require_permission(treatment, actor)
+    if Treatment.objects.filter(pk=treatment.pk, voided_at__isnull=False).exists():
+        raise Conflict(f"This {treatment.kind} has been removed as recorded in error. Record it anew if it is true.")
     treatment.patient = still_unmerged(treatment.patient)
     _check(treatment)
     save_audited(treatment, actor, treatment.kind)

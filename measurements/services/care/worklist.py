@@ -58,7 +58,7 @@ def _is_past(trend: Trend, course: Course, items: Sequence[WorkItem]) -> bool:
     return is_only_imported and is_of_old_values and recall.is_dormant(course, trend.today)
 
 
-def _listing(trend: Trend, course: Course, items: Sequence[WorkItem]) -> Listing:
+def _listing(trend: Trend, course: Course, alerts: Sequence[Alert], items: Sequence[WorkItem]) -> Listing:
     today, maturity = trend.today, course.maturity(trend.today)
     listing = Listing(
         patient=trend.patient,
@@ -67,13 +67,13 @@ def _listing(trend: Trend, course: Course, items: Sequence[WorkItem]) -> Listing
         maturity=f"{maturity.label}, {maturity.evidence}",
         plan_need=plan_needed(course, today) or "",
         last_seen_on=course.last_seen_on,
-        **figures.of_major_curve(trend),
+        **figures.of_major_curve(trend.evaluation),
     )
     listing.care, listing.treatment = _treatment(trend)
-    listing.recall_risk_deg = risk.recall_risk_deg(course, today, listing.per_year or 0)
+    listing.recall_risk_deg = risk.recall_risk_deg(course, today, matters.rise_deg_per_year(listing))
     if items:
         listing.work_rank = matters.rank(items[0])
-        listing.urgency_deg = matters.urgency_deg(items[0], trend, course)
+        listing.urgency_deg = matters.urgency_deg(alerts, trend, course)
         listing.is_past = _is_past(trend, course, items)
     return listing
 
@@ -88,16 +88,4 @@ def refresh(trend: Trend, alerts: Sequence[Alert]) -> None:
     _end_discharge_on_a_new_film(trend)
     course = course_of(trend)
     items = WorkItem.objects.bulk_create(matters.matters_of(trend, alerts, course))
-    _listing(trend, course, items).save(force_insert=True)
-
-
-def work_items(trend: Trend, alerts: Sequence[Alert]) -> list[WorkItem]:  # until reevaluate calls refresh
-    refresh(trend, alerts)
-    return []
-
-
-def summary(trend: Trend) -> dict[str, str]:  # until reevaluate calls refresh
-    return {}
-
-
-link_question, open_question = matters.link_question, matters.open_question  # until the viewer imports them anew
+    _listing(trend, course, alerts, items).save(force_insert=True)

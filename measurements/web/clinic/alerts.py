@@ -1,67 +1,59 @@
-"""An alert's own page."""
+"""An alert's own page. A decision there is on the patient, and closes all her alerts."""
 
-from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
-from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts import audit
-from cobbtrack.accounts.access import SignedInRequest, surgeons_only
+from cobbtrack.accounts.access import SignedInRequest
+from cobbtrack.accounts.permissions import Permission, require
+from measurements.courses import course_of
 from measurements.models import Alert
-from measurements.services.alerts import responding
-from measurements.services.writing import Conflict
-from measurements.web.clinic.forms import CloseAlertForm
-from measurements.web.shortcuts import attempt, form_page, posted
+from measurements.services.care import acknowledging, visits
+from measurements.trends import trend_of
+from measurements.web.clinic import deciding
+from measurements.web.clinic.forms import DecisionForm
+from measurements.web.clinic.rows import patient_pulse_of
+from measurements.web.shortcuts import posted
 
 
-def _alert_or_404(alert_id: UUID) -> Alert:
-    return get_object_or_404(
-        Alert.objects.select_related("patient", "policy", "film__study", "earlier_film__study"), pk=alert_id
-    )
+def _save(request: SignedInRequest, shown: Alert, form: DecisionForm) -> HttpResponse:
+    note, next_visit_on = form.cleaned_data["note"], form.cleaned_data["next_visit_on"]
+    if "acknowledge" in request.POST:
+        acknowledging.acknowledge(shown.patient, request.user, form.seen, note, next_visit_on)
+        messages.success(request, "Acknowledged. Your note and date are kept.")
+        return redirect(shown)
+    visit = visits.Visit(form.cleaned_data["kind"], next_visit_on, note)
+    decision = visits.record_visit(shown.patient, request.user, visit, form.seen)
+    return deciding.after_deciding(request, decision, shown.film)
 
 
 def alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
-    shown = _alert_or_404(alert_id)
-    audit.viewed(request.user, f"alert {shown.pk}", shown.patient_id)
-    # Closing sets the patient's one follow-up date, so a plan made for another curve is shown and kept.
-    planned_on = shown.patient.follow_up_on
-    is_ahead = planned_on and planned_on > timezone.localdate()
-    form = CloseAlertForm(initial={"revision": shown.revision, "next_visit_on": planned_on if is_ahead else None})
-    return render(request, "worklist/alert.html", {"alert": shown, "patient": shown.patient, "form": form})
-
-
-@surgeons_only
-@require_POST
-def acknowledge_alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
-    shown, revision = _alert_or_404(alert_id), request.POST.get("revision", "")
-    return attempt(
-        request,
-        lambda: responding.acknowledge(shown, int(revision) if revision.isdecimal() else 0, request.user),
-        shown,
+    if request.method == "POST":
+        require(request.user, Permission.DECIDE)
+    patient = get_object_or_404(Alert.objects.select_related("patient"), pk=alert_id).patient
+    pulse, seen = patient_pulse_of(request, patient), visits.Seen.now(patient)
+    shown = Alert.objects.select_related("patient", "policy", "film__study", "earlier_film__study").get(pk=alert_id)
+    trend = trend_of(patient)
+    offer = deciding.offer_for(patient, course_of(trend))
+    # The usual date is only offered here: "Acknowledge only" books whatever date the form holds.
+    form = DecisionForm(
+        posted(request), initial={**deciding.decision_initial(trend, seen), "next_visit_on": offer.planned_on}
     )
-
-
-@surgeons_only
-@require_POST
-def close_alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
-    shown = _alert_or_404(alert_id)
-
-    def close(**decided: Any) -> HttpResponse:
-        try:
-            responding.close(shown, surgeon=request.user, **decided)
-        except Conflict as conflict:
-            messages.error(request, str(conflict))
-            return redirect(shown)
-        messages.success(request, f"The alert for {shown.patient.name} is closed.")
-        if shown.decision == Alert.Decision.MEASUREMENT_ERROR and shown.film:
-            messages.info(request, "This value stays in the trend until you correct it or void the film.")
-            return redirect(shown.film)
-        return redirect("worklist")
-
-    return form_page(
-        request, CloseAlertForm(posted(request)), close, "worklist/alert.html", alert=shown, patient=shown.patient
-    )
+    form.fields["kind"].required = "acknowledge" not in request.POST
+    if response := deciding.submitted(request, patient, lambda: _save(request, shown, form), form):
+        return response
+    audit.viewed(request.user, f"alert {shown.pk}", patient.pk)
+    context = {
+        "alert": shown,
+        "patient": patient,
+        "live_alerts": trend.live_alerts,
+        "others": [other for other in trend.live_alerts if other != shown],
+        "form": form,
+        "offer": offer,
+        "seen": seen,
+        "pulse": pulse,
+    }
+    return render(request, "worklist/alert.html", context)

@@ -79,7 +79,7 @@ class FilterForm(forms.Form):
 def _in_order(patients: QuerySet[Patient], sort: str) -> QuerySet[Patient]:
     """`sort` names a column, after a minus for largest first. Those with no value come last either way."""
     if sort.removeprefix("-") not in SORTED_BY:
-        return patients.order_by("search_text")
+        return patients
     field = SORTED_BY[sort.removeprefix("-")]
     column = NullIf(field, Value("")) if field == "diagnosis" else F(field)
     order = column.desc(nulls_last=True) if sort.startswith("-") else column.asc(nulls_last=True)
@@ -88,7 +88,7 @@ def _in_order(patients: QuerySet[Patient], sort: str) -> QuerySet[Patient]:
 
 def patient_list(request: SignedInRequest) -> HttpResponse:
     pulse, search, sort = lists_pulse(request), request.GET.get("q", "").strip(), request.GET.get("sort", "")
-    found = Patient.objects.matching(search).survivors() if search else Patient.objects.unmerged()
+    found = Patient.objects.search(search) if search else Patient.objects.unmerged().order_by("search_text")
     filters = FilterForm(request.GET)
     page = page_of_patients(request, _in_order(filters.narrow(found), sort), "the list of patients")
     context = {"page": page, "search": search, "sort": sort, "filters": filters, "pulse": pulse}

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, passive
 from measurements.models import Arrival, Listing, Patient
-from measurements.services.background import status
-from measurements.web.shortcuts import page_of
+from measurements.services.background import notices
+from measurements.web.shortcuts import page_of, patient_or_404
 
 
 def page_of_patients(request: SignedInRequest, patients: QuerySet[Patient], list_name: str) -> Page:
@@ -32,7 +32,7 @@ def lists_pulse(request: SignedInRequest) -> str:
             Patient.objects.aggregate(at=Max("updated_at"))["at"],
             Patient.objects.count(),
             Arrival.objects.count(),
-            status.stalled_since(),
+            notices.for_page(request.user),
         ]
     )
 
@@ -40,6 +40,17 @@ def lists_pulse(request: SignedInRequest) -> str:
 @passive
 def pulse(request: SignedInRequest) -> HttpResponse:
     return JsonResponse({"pulse": lists_pulse(request)})
+
+
+def patient_pulse_of(request: SignedInRequest, patient: Patient) -> str:
+    """Each evaluation writes the patient's listing anew."""
+    written_at = Listing.objects.filter(patient=patient).values_list("written_at", flat=True).first()
+    return str([written_at, patient.arrivals.count(), notices.for_page(request.user, patient)])
+
+
+@passive
+def decision_pulse(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
+    return JsonResponse({"pulse": patient_pulse_of(request, patient_or_404(patient_id))})
 
 
 @passive

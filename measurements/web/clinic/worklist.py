@@ -1,5 +1,6 @@
 """The home page: one row for each patient who needs something."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
@@ -38,7 +39,7 @@ TABS = (
     Tab("", "All"),
     Tab("alert", "Alerts", (Kind.HIGH, Kind.WATCH)),
     Tab("review", "To review", (Kind.FLAGGED, Kind.UNREVIEWED)),
-    Tab("failed", "Not measured", (Kind.FAILED,)),
+    Tab("failed", "Not measured", (Kind.FAILED, Kind.LATERAL)),
     Tab("confirm", "To confirm", (Kind.CONFIRM, Kind.ARCHIVE)),
     Tab("overdue", "Overdue", (Kind.OVERDUE, Kind.UNSEEN)),
     Tab("past", "Past records"),
@@ -57,38 +58,38 @@ class Row:
         return self.first if self.first.value is not None else self.patient.listing
 
 
+def _each_label_once(items: Iterable[WorkItem]) -> list[WorkItem]:
+    by_label: dict[tuple[str, str], WorkItem] = {}
+    for item in items:
+        by_label.setdefault((item.kind, item.name), item)
+    return list(by_label.values())
+
+
 def _rows(patients: list[Patient], tab: Tab) -> list[Row]:
     rows = []
     for patient in patients:
         items = list(patient.work_items.all())
         first = next((item for item in items if item.kind in tab.kinds), None)
         if first:  # it may have been dealt with since the page was counted
-            rows.append(Row(patient, first, [item for item in items if item is not first]))
+            rows.append(Row(patient, first, _each_label_once(item for item in items if item is not first)))
     return rows
 
 
 def _other_matches(request: SignedInRequest, found: QuerySet[Patient], shown: list[Row]) -> list[Patient]:
     others = found.exclude(pk__in=[row.patient.pk for row in shown]).select_related("listing")
-    patients = list(others.order_by("search_text")[:OTHER_MATCHES])
+    patients = list(others[:OTHER_MATCHES])
     if patients:
         audit.viewed(request.user, "the worklist's search", *(patient.pk for patient in patients))
     return patients
-
-
-WorkItem.Kind.REVIEW = "unreviewed"
-
-
-def chosen_items(request: SignedInRequest) -> QuerySet[WorkItem]:  # until the viewer calls next_to_review
-    return WorkItem.objects.all()
 
 
 def worklist(request: SignedInRequest) -> HttpResponse:
     pulse, whose, search = lists_pulse(request), SurgeonFilter(request), request.GET.get("q", "").strip()
     tab = next((tab for tab in TABS if tab.key == request.GET.get("kind")), TABS[0])
     listed = whose.patients().filter(listing__work_rank__isnull=False)
-    found = Patient.objects.matching(search).survivors()
+    found = Patient.objects.search(search)
     if search:
-        listed = listed.filter(pk__in=found)
+        listed = listed.filter(pk__in=found.order_by())
     counts = listed.aggregate(**{f"in_{each.key}": Count("pk", filter=each.patients) for each in TABS})
     in_order = listed.filter(tab.patients).order_by(
         "listing__is_past", "listing__work_rank", "-listing__urgency_deg", "pk"

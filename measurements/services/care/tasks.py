@@ -1,0 +1,96 @@
+"""What is left to do about a patient's films and record, apart from her alerts."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.urls import reverse
+
+from measurements import alignment
+from measurements.care.course import Course
+from measurements.courses import last_operation
+from measurements.models import Measurement, Radiograph, Treatment, View, WorkItem
+from measurements.progression.wording import day_text
+from measurements.services.archive import withdrawals
+from measurements.services.intake import questions
+from measurements.trends import Trend
+
+Kind = WorkItem.Kind
+
+
+def link_question(film: Radiograph, trend: Trend) -> str:
+    """What a surgeon must say about a curve that may have grown unseen, if anything."""
+    angles = [point.curve.shown_deg for point in trend.evaluation.unlinked if point.film.id == str(film.pk)]
+    if not angles:
+        return ""
+    return (
+        f"Its {max(angles)}° curve is larger than any at the visit before, and matches none of them. "
+        "A surgeon should re-link it, or mark it as new."
+    )
+
+
+def _of_film(film: Radiograph, text: str, others: int = 0) -> str:
+    more = f" and {others} more" if others else ""
+    return f"Film of {day_text(film.study.acquired_on)}{more}. {text}"
+
+
+def _is_after_surgery(film: Radiograph, trend: Trend) -> bool:
+    operations = [treatment for treatment in trend.treatments if treatment.kind == Treatment.Kind.OPERATION]
+    return any(operation.started_on <= film.study.acquired_on for operation in operations)
+
+
+def _measuring_task(film: Radiograph, trend: Trend) -> tuple[Kind, str] | None:
+    if film.is_voided or film.job or film.view == View.OTHER:
+        return None
+    if film.view == View.LATERAL:
+        is_owed = not film.has_values and _is_after_surgery(film, trend)
+        return (Kind.LATERAL, "A lateral view after surgery: measure it by hand.") if is_owed else None
+    if not film.curves:
+        return Kind.FAILED, film.message
+    if film.status == Measurement.Status.NEEDS_REVIEW:
+        return Kind.FLAGGED, film.message
+    if film.review_status == "unreviewed":
+        return Kind.UNREVIEWED, "Waiting for sign-off."
+    return None
+
+
+def _films_to_measure_or_sign(trend: Trend) -> Iterator[WorkItem]:
+    """One item for each kind of task, on its oldest film."""
+    by_kind: dict[Kind, list[tuple[Radiograph, str]]] = defaultdict(list)
+    for film in trend.films.values():
+        if task := _measuring_task(film, trend):
+            kind, text = task
+            by_kind[kind].append((film, text))
+    for kind, [(film, text), *others] in by_kind.items():
+        yield WorkItem(kind=kind, text=_of_film(film, text, len(others)), path=film.get_absolute_url())
+
+
+def _questions(trend: Trend) -> Iterator[WorkItem]:
+    for film in trend.films.values():
+        if text := link_question(film, trend):
+            yield WorkItem(kind=Kind.CONFIRM, name="Re-link", text=_of_film(film, text), path=film.get_absolute_url())
+    for question in questions.of(trend):
+        text = _of_film(question.film, question.text) if question.film else question.text
+        yield WorkItem(kind=Kind.CONFIRM, name=question.subject, text=text, path=question.path)
+
+
+def _missing_levels(trend: Trend, course: Course) -> Iterator[WorkItem]:
+    """Only where they would be used: the operation is recent, and a film has followed it."""
+    operation, implants = last_operation(trend.treatments), alignment.instrumentation_on(trend.today, trend.treatments)
+    if operation is None or implants is None or implants.uiv or not course.is_recently_operated(trend.today):
+        return
+    pictured = [film for film in trend.films.values() if film.original and not film.is_voided]
+    if any(film.study.acquired_on > operation.started_on for film in pictured):
+        yield WorkItem(
+            kind=Kind.CONFIRM,
+            name="Operation's levels",
+            text=f"Give the levels of the operation of {day_text(operation.started_on)}, so that its junctions are watched.",
+            path=reverse("operation", args=[trend.patient.pk, operation.pk]),
+        )
+
+
+def tasks_of(trend: Trend, course: Course) -> Iterator[WorkItem]:
+    yield from _films_to_measure_or_sign(trend)
+    yield from _questions(trend)
+    yield from _missing_levels(trend, course)
+    if withdrawal := withdrawals.task_for(trend.patient):
+        yield WorkItem(kind=Kind.ARCHIVE, text=withdrawal.text, path=withdrawal.url)

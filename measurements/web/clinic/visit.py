@@ -1,0 +1,133 @@
+"""The visit: today's film beside the last like one, the trend, and one form."""
+
+from dataclasses import replace
+from typing import Any
+from uuid import UUID
+
+from csp.decorators import csp_update
+from django.forms import model_to_dict
+from django.http import HttpResponse, JsonResponse, QueryDict
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from cobbtrack.accounts import audit
+from cobbtrack.accounts.access import SignedInRequest, needs
+from cobbtrack.accounts.permissions import Permission
+from measurements.care.course import Course
+from measurements.care.maturity import GrowthRecord
+from measurements.care.plans import plan_needed
+from measurements.courses import course_of
+from measurements.models import Decision, Measurement, Radiograph, WorkItem
+from measurements.services.care import visits
+from measurements.trends import Trend, trend_of
+from measurements.web.clinic import deciding
+from measurements.web.clinic.forms import GROWTH_FIELDS, ExaminationForm, VisitForm
+from measurements.web.clinic.rows import patient_pulse_of
+from measurements.web.clinic.visit_films import VisitFilms, films_of_visit
+from measurements.web.shortcuts import patient_or_404
+from measurements.web.viewer.drawings import pair_of
+from measurements.reports.chart import trend_figure
+
+TASKS = (WorkItem.Kind.CONFIRM,)
+
+
+def _is_routine(trend: Trend, course: Course, film: Radiograph | None) -> bool:
+    """Only then is a decision chosen beforehand."""
+    is_in_doubt = film is not None and film.status == Measurement.Status.NEEDS_REVIEW
+    return not (trend.live_alerts or is_in_doubt or course.is_discharged or plan_needed(course, trend.today))
+
+
+def _film_initial(film: Radiograph | None) -> dict[str, Any]:
+    """A flagged film is signed only on purpose."""
+    if film is None:
+        return {"film": "", "facing": "", "signs_film": False}
+    return {"film": str(film.pk), "facing": film.facing, "signs_film": film.status == Measurement.Status.MEASURED}
+
+
+def _typed(request: SignedInRequest, film_initial: dict[str, Any]) -> QueryDict | None:
+    """What was said of one film is never carried over to another that has come since."""
+    if request.method != "POST":
+        return None
+    data = request.POST.copy()
+    if data.get("film", "") != film_initial["film"]:
+        data["facing"], data["signs_film"] = film_initial["facing"], ""
+    return data
+
+
+def _save(
+    request: SignedInRequest, trend: Trend, films: VisitFilms, form: VisitForm, examination: ExaminationForm
+) -> HttpResponse:
+    visit = visits.Visit(
+        kind=form.cleaned_data["kind"],
+        next_visit_on=form.cleaned_data["next_visit_on"],
+        note=form.cleaned_data["note"],
+        film=films.latest,
+        signs_film=form.cleaned_data["signs_film"],
+        facing=examination.changes.get("facing", ""),
+        growth=examination.growth,
+    )
+    decision = visits.record_visit(trend.patient, request.user, visit, form.seen)
+    return deciding.after_deciding(request, decision, films.latest)
+
+
+# Plotly writes its own style sheet. Scripts stay strict.
+@needs(Permission.DECIDE)
+@csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]
+def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
+    patient = patient_or_404(patient_id)
+    pulse, seen = patient_pulse_of(request, patient), visits.Seen.now(patient)
+    trend = trend_of(patient)
+    course, films = course_of(trend), films_of_visit(trend)
+    offer, entries = deciding.offer_for(patient, course), list(patient.growth.all())
+    initial = deciding.decision_initial(trend, seen) | _film_initial(films.latest)
+    initial["next_visit_on"] = offer.soonest_on
+    if _is_routine(trend, course, films.latest):
+        initial["kind"] = Decision.Kind.OBSERVE
+    if entries and entries[-1].measured_on == trend.today:
+        initial |= model_to_dict(entries.pop(), GROWTH_FIELDS)
+    data = _typed(request, initial)
+    form, examination = VisitForm(data, initial=initial), ExaminationForm(data, initial, patient.sex)
+
+    def save() -> HttpResponse:
+        return _save(request, trend, films, form, examination)
+
+    if response := deciding.submitted(request, patient, save, form, examination):
+        return response
+    audit.viewed(request.user, "the visit", patient.pk)
+    context = {
+        "patient": patient,
+        "trend": trend,
+        "films": films,
+        "pair": pair_of(films.earlier, films.latest, trend) if films.latest else None,
+        "figure": trend_figure(trend) if trend.evaluation.films else None,
+        "live_alerts": trend.live_alerts,
+        "tasks": patient.work_items.filter(kind__in=TASKS),
+        "waiting_films": patient.arrivals.count(),
+        "plan_need": plan_needed(course, trend.today),
+        "maturity": course.maturity(trend.today),
+        "notes_growth": course.is_under_18(trend.today) or course.is_growing(trend.today) or course.is_braced(trend.today),
+        "last_growth": entries[-1] if entries else None,
+        "decisions": patient.decisions.select_related("surgeon").reverse(),
+        "form": form,
+        "examination": examination,
+        "offer": offer,
+        "origin": deciding.list_behind(request) or "worklist",
+        "seen": seen,
+        "pulse": pulse,
+    }
+    return render(request, "clinic/visit.html", context)
+
+
+@needs(Permission.DECIDE)
+@require_POST
+def usual_visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
+    """The next visit to offer, given the growth that is being typed. Nothing is saved."""
+    patient = patient_or_404(patient_id)
+    trend, form = trend_of(patient), ExaminationForm(request.POST, {}, patient.sex)
+    form.is_valid()  # a value that cannot be read plays no part
+    typed = GrowthRecord(trend.today, *map(form.growth.get, ("sanders_stage", "risser_grade", "height_cm")))
+    course = course_of(trend)
+    earlier = [record for record in course.growth if record.day < trend.today]
+    offer = deciding.offer_for(patient, replace(course, growth=[*earlier, typed]))
+    audit.viewed(request.user, "the usual next visit", patient.pk)
+    return JsonResponse({"usual_on": offer.usual.due_on, "reason": offer.usual.reason, "offered_on": offer.soonest_on})

@@ -1,0 +1,33 @@
+"""Which films a visit shows."""
+
+from dataclasses import dataclass
+
+from measurements.courses import film_that_counts
+from measurements.models import Radiograph
+from measurements.progression import counting
+from measurements.trends import Trend
+
+
+@dataclass(frozen=True)
+class VisitFilms:
+    latest: Radiograph | None  # the one that counts on the last day; None if that is an imported value
+    earlier: Radiograph | None  # the last like it
+    is_across_surgery: bool
+    others: list[Radiograph]  # of that day or since: bending, in brace, lateral, or not yet measured
+
+
+def films_of_visit(trend: Trend) -> VisitFilms:
+    values, periods = trend.evaluation.films, trend.evaluation.periods
+    pictured = [film for film in trend.films.values() if film.original and not film.is_voided]
+    value = film_that_counts(trend.evaluation)
+    if value is None:
+        return VisitFilms(None, None, False, pictured)
+    latest = trend.films[value.id]
+    others = [film for film in pictured if film != latest and film.study.acquired_on >= value.day]
+    if not latest.original:
+        return VisitFilms(None, None, False, others)
+    alike = [film for film in values if film.series == value.series and trend.films[film.id].original]
+    before = counting.latest(film for film in alike if film.day < value.day)
+    if before is None:
+        return VisitFilms(latest, None, False, others)
+    return VisitFilms(latest, trend.films[before.id], periods.of(before.day) != periods.of(value.day), others)
