@@ -4,15 +4,28 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('measurements', '0021_drop_the_films_own_queue'),
+        ("measurements", "0021_drop_the_films_own_queue"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='workitem',
-            name='kind',
-            field=models.CharField(choices=[('high', 'High'), ('watch', 'Watch'), ('flagged', 'Flagged'), ('unreviewed', 'Unreviewed'), ('failed', 'Not measured'), ('lateral', 'Lateral'), ('confirm', 'To confirm'), ('overdue', 'Overdue'), ('unseen', 'Unseen'), ('archive', 'Check PACS')], max_length=10),
+            model_name="workitem",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("high", "High"),
+                    ("watch", "Watch"),
+                    ("flagged", "Flagged"),
+                    ("unreviewed", "Unreviewed"),
+                    ("failed", "Not measured"),
+                    ("lateral", "Lateral"),
+                    ("confirm", "To confirm"),
+                    ("overdue", "Overdue"),
+                    ("unseen", "Unseen"),
+                    ("archive", "Check PACS"),
+                ],
+                max_length=10,
+            ),
         ),
     ]

@@ -16,7 +16,9 @@ def listed(clinic, address):
 
 def due(clinic, query=""):
     days = clinic.browser("staff").get(f"/clinic/?{query}").context["days"]
-    return [(each.patient.mrn, each.film_on, bool(each.decision)) for appointments in days.values() for each in appointments]
+    return [
+        (each.patient.mrn, each.film_on, bool(each.decision)) for appointments in days.values() for each in appointments
+    ]
 
 
 def test_the_clinic_list_says_whose_film_is_in_and_keeps_those_already_seen(clinic):

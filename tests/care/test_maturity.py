@@ -27,10 +27,20 @@ def ago(**interval):
         (17, "M", [], "Growing, age 17"),
         (17, "U", [], "Growing, age 17"),
         (18, "M", [], "Mature, age 18"),
-        (14, "F", [GrowthRecord(TODAY, risser_grade=4), GrowthRecord(ago(years=1), risser_grade=1)], "Mature, Risser 4"),
+        (
+            14,
+            "F",
+            [GrowthRecord(TODAY, risser_grade=4), GrowthRecord(ago(years=1), risser_grade=1)],
+            "Mature, Risser 4",
+        ),
         (17, "F", [GrowthRecord(ago(years=2), risser_grade=2)], "Growing, Risser 2"),
         (17, "F", [GrowthRecord(ago(years=2, days=1), risser_grade=2)], "Mature, age 17"),
-        (15, "F", [GrowthRecord(ago(years=3), sanders_stage=3), GrowthRecord(TODAY, risser_grade=4)], "Mature, Risser 4"),
+        (
+            15,
+            "F",
+            [GrowthRecord(ago(years=3), sanders_stage=3), GrowthRecord(TODAY, risser_grade=4)],
+            "Mature, Risser 4",
+        ),
         (15, "F", [GrowthRecord(ago(days=-1), risser_grade=5)], "Growing, age 15"),
     ],
 )

@@ -84,12 +84,21 @@ def test_who_is_unseen_for_twice_the_interval(course, is_unseen):
 
 
 def test_those_with_no_next_visit_are_riskiest_first():
-    expected = [girl(11, 62), girl(12, 33, growth=SPURT), girl(12, 33), girl(30, 15, operated_on=ago(years=1)), girl(50, 80), girl(50, 20)]
+    expected = [
+        girl(11, 62),
+        girl(12, 33, growth=SPURT),
+        girl(12, 33),
+        girl(30, 15, operated_on=ago(years=1)),
+        girl(50, 80),
+        girl(50, 20),
+    ]
     assert sorted(expected[::-1], key=lambda course: -risk.recall_risk_deg(course, TODAY)) == expected
 
 
 days = st.integers(0, 1500).map(lambda count: TODAY - timedelta(count))
-stages = st.builds(GrowthRecord, days, st.none() | st.integers(1, 8), st.none() | st.integers(0, 5), st.floats(130, 150))
+stages = st.builds(
+    GrowthRecord, days, st.none() | st.integers(1, 8), st.none() | st.integers(0, 5), st.floats(130, 150)
+)
 courses = st.builds(
     Course,
     birth_date=st.integers(5 * 365, 20 * 365).map(lambda count: TODAY - timedelta(count)),

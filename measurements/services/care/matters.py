@@ -1,15 +1,13 @@
 """What a patient needs from people."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from measurements.care import recall, risk
 from measurements.care.course import Course
-from measurements.models import Alert, Columns, Measurement, Radiograph, WorkItem
-from measurements.progression.wording import day_text, interval_text
+from measurements.models import Alert, Columns, WorkItem
+from measurements.progression.wording import interval_text
 from measurements.services.care import figures
 from measurements.services.care.tasks import link_question, tasks_of  # noqa: F401
-from measurements.spine.plausibility import suggests_bending
 from measurements.trends import Trend
 
 Kind = WorkItem.Kind

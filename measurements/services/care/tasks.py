@@ -11,6 +11,7 @@ from measurements.courses import last_operation
 from measurements.models import Measurement, Radiograph, Treatment, View, WorkItem
 from measurements.progression.wording import day_text
 from measurements.services.archive import withdrawals
+from measurements.services.films.renumbering import level_question
 from measurements.services.intake import questions
 from measurements.trends import Trend
 
@@ -47,9 +48,9 @@ def _measuring_task(film: Radiograph, trend: Trend) -> tuple[Kind, str] | None:
     if not film.curves:
         return Kind.FAILED, film.message
     if film.status == Measurement.Status.NEEDS_REVIEW:
-        return Kind.FLAGGED, film.message
+        return Kind.FLAGGED, f"{film.message} {level_question(film, trend)}".strip()
     if film.review_status == "unreviewed":
-        return Kind.UNREVIEWED, "Waiting for sign-off."
+        return Kind.UNREVIEWED, level_question(film, trend) or "Waiting for sign-off."
     return None
 
 

@@ -18,7 +18,9 @@ from measurements.care.maturity import GrowthRecord
 from measurements.care.plans import plan_needed
 from measurements.courses import course_of
 from measurements.models import Decision, Measurement, Radiograph, WorkItem
+from measurements.reports.chart import trend_figure
 from measurements.services.care import visits
+from measurements.services.films.renumbering import level_question
 from measurements.trends import Trend, trend_of
 from measurements.web.clinic import deciding
 from measurements.web.clinic.forms import GROWTH_FIELDS, ExaminationForm, VisitForm
@@ -26,7 +28,6 @@ from measurements.web.clinic.rows import patient_pulse_of
 from measurements.web.clinic.visit_films import VisitFilms, films_of_visit
 from measurements.web.shortcuts import patient_or_404
 from measurements.web.viewer.drawings import pair_of
-from measurements.reports.chart import trend_figure
 
 TASKS = (WorkItem.Kind.CONFIRM,)
 
@@ -37,11 +38,12 @@ def _is_routine(trend: Trend, course: Course, film: Radiograph | None) -> bool:
     return not (trend.live_alerts or is_in_doubt or course.is_discharged or plan_needed(course, trend.today))
 
 
-def _film_initial(film: Radiograph | None) -> dict[str, Any]:
-    """A flagged film is signed only on purpose."""
+def _film_initial(film: Radiograph | None, trend: Trend) -> dict[str, Any]:
+    """A film with a flag or a question is signed only on purpose."""
     if film is None:
         return {"film": "", "facing": "", "signs_film": False}
-    return {"film": str(film.pk), "facing": film.facing, "signs_film": film.status == Measurement.Status.MEASURED}
+    is_sound = film.status == Measurement.Status.MEASURED and not level_question(film, trend)
+    return {"film": str(film.pk), "facing": film.facing, "signs_film": is_sound}
 
 
 def _typed(request: SignedInRequest, film_initial: dict[str, Any]) -> QueryDict | None:
@@ -79,7 +81,7 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     trend = trend_of(patient)
     course, films = course_of(trend), films_of_visit(trend)
     offer, entries = deciding.offer_for(patient, course), list(patient.growth.all())
-    initial = deciding.decision_initial(trend, seen) | _film_initial(films.latest)
+    initial = deciding.decision_initial(trend, seen) | _film_initial(films.latest, trend)
     initial["next_visit_on"] = offer.soonest_on
     if _is_routine(trend, course, films.latest):
         initial["kind"] = Decision.Kind.OBSERVE
@@ -98,6 +100,7 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "patient": patient,
         "trend": trend,
         "films": films,
+        "level_question": level_question(films.latest, trend) if films.latest else "",
         "pair": pair_of(films.earlier, films.latest, trend) if films.latest else None,
         "figure": trend_figure(trend) if trend.evaluation.films else None,
         "live_alerts": trend.live_alerts,
@@ -105,7 +108,9 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "waiting_films": patient.arrivals.count(),
         "plan_need": plan_needed(course, trend.today),
         "maturity": course.maturity(trend.today),
-        "notes_growth": course.is_under_18(trend.today) or course.is_growing(trend.today) or course.is_braced(trend.today),
+        "notes_growth": course.is_under_18(trend.today)
+        or course.is_growing(trend.today)
+        or course.is_braced(trend.today),
         "last_growth": entries[-1] if entries else None,
         "decisions": patient.decisions.select_related("surgeon").reverse(),
         "form": form,
