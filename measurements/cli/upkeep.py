@@ -1,4 +1,4 @@
-"""Commands for whoever runs the server."""
+"""Backing up, restoring and checking the store."""
 
 from pathlib import Path
 
@@ -54,32 +54,3 @@ def verify(clear: bool) -> None:
             "\n".join([f"{len(faults)} of {len(checked)} originals are damaged. Take them from a backup.", *faults])
         )
     click.echo(f"All {len(checked)} originals match their hashes.")
-
-
-@click.command()
-@click.argument("username")
-@click.option("--remove-totp", is_flag=True, help="Also remove the account's second factor.")
-@open_site()
-def password_link(username: str, remove_totp: bool) -> None:
-    from allauth.mfa.models import Authenticator
-
-    from cobbtrack.accounts import audit, links
-    from cobbtrack.accounts.models import User
-
-    user = User.objects.filter(username__iexact=username, is_active=True).first()
-    if user is None:
-        raise click.ClickException("No active account has that username.")
-    if remove_totp:
-        Authenticator.objects.filter(user=user).delete()
-    audit.changed(audit.COMMAND_LINE, f"reset the sign-in of {user.username}")
-    click.echo(links.password_link(user))
-
-
-@click.command()
-@click.argument("role", type=click.Choice(["worker", "scheduler"]))
-@open_site()
-def alive(role: str) -> None:
-    from measurements.services.background.status import is_alive
-
-    if not is_alive(role, on_this_host=True):
-        raise click.ClickException(f"No {role} on this host has reported in the last minute.")

@@ -48,6 +48,14 @@ def keys_to_patient() -> list[models.ForeignKey]:
     return [key for table, way in ways_to_patient().items() for key in _keys(table) if key.name == way]
 
 
+def has_dependants(table: Table) -> bool:
+    """Whether other rows are a patient's by way of this table's, as films are by way of studies."""
+    first_keys = (
+        other._meta.get_field(way.partition("__")[0]) for other, way in ways_to_patient().items() if "__" in way
+    )
+    return any(key.related_model is table for key in first_keys)
+
+
 def rows_pointing_at(ids: Collection[UUID]) -> list[models.QuerySet]:
     """Rows that are nobody's, but hold one of these ids without a foreign key, such as a remembered request."""
     pointing = []

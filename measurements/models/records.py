@@ -1,7 +1,9 @@
-"""What imports and merges remember."""
+"""What imports, merges and the training export remember."""
 
 from django.db import models
 
+from measurements.models.base import Record
+from measurements.models.measurements import Measurement
 from measurements.models.patients import Patient
 
 
@@ -10,3 +12,21 @@ class ImportedRow(models.Model):
 
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="imported_rows")
     key = models.CharField(max_length=100)
+
+
+class Merge(Record):
+    """What joining two records changed, so that it can be undone."""
+
+    patient = models.ForeignKey(Patient, models.CASCADE, related_name="merges")  # the record that was kept
+    duplicate = models.ForeignKey(Patient, models.CASCADE, related_name="+")
+    edits = models.JSONField()  # [{"table", "id", "before": {field: value}, "after": {field: value}}]
+
+    class Meta:
+        ordering = ["created_at"]
+
+
+class CropCheck(models.Model):
+    """A surgeon has looked at a signed film's crop for burnt-in lettering. A new version has a new crop."""
+
+    measurement = models.OneToOneField(Measurement, models.CASCADE, related_name="crop_check")
+    may_go_out = models.BooleanField()

@@ -1,55 +1,133 @@
-"""Joining two records of one patient."""
+"""Joining two records of one patient, and parting them again."""
 
-from datetime import date
+from dataclasses import replace
+from typing import Any
 
+from django.db import models
+from django.db.models import F
 from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
-from measurements.models import Alert, Patient, Radiograph, Treatment
+from measurements.identity.people import differences
+from measurements.models import Alert, Merge, Patient, Radiograph, TrackedCurve
+from measurements.models.owners import has_dependants, keys_to_patient
 from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.films.versions import touch
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.outbound import events
-from measurements.services.writing import Refusal, writing
+from measurements.services.records.joining import care, films
+from measurements.services.records.joining.edits import Edit
+from measurements.services.records.joining.plan import MergePlan
+from measurements.services.writing import Conflict, Refusal, writing
 
 
-@writing()
-def merge(duplicate: Patient, kept: Patient, actor: Actor) -> None:
+def plan_merge(duplicate: Patient, kept: Patient) -> MergePlan:
+    """Changes nothing."""
     duplicate, kept = still_unmerged(duplicate), still_unmerged(kept)
     if duplicate == kept:
-        raise Refusal("These are one record already.")
-    now, cause = timezone.now(), "Two records of this patient were merged."
+        raise Refusal("These are one record already.", "mrn")
     if duplicate.birth_date != kept.birth_date:
         raise Refusal(
             f"{duplicate.identity} and {kept.identity} have different birth dates. "
-            "If they are one person, correct the wrong date first."
+            "If they are one person, correct the wrong date first.",
+            names=[duplicate],
         )
-    # The plan that was made last stands.
-    if duplicate.follow_up_on and (
-        not kept.follow_up_on or (duplicate.follow_up_set_on or date.min) > (kept.follow_up_set_on or date.min)
-    ):
-        kept.amend(follow_up_on=duplicate.follow_up_on, follow_up_set_on=duplicate.follow_up_set_on)
-    films = list(Radiograph.objects.filter(study__patient=duplicate))
-    known = kept.treatments.filter(voided_at=None)
-    for treatment in duplicate.treatments.filter(voided_at=None, kind=Treatment.Kind.OPERATION):
-        if known.filter(kind=treatment.kind, started_on=treatment.started_on).exists():
-            treatment.amend(voided_at=now)
-    for alert in duplicate.alerts.filter(tracking_id=duplicate.pk, ended_at=None):
-        alert.amend(state=Alert.State.WITHDRAWN, ended_at=now, withdrawn_because=cause)
-        events.alert_event("withdrawn", alert)
-    moved_alerts = list(Alert.objects.live().filter(patient=duplicate).values_list("pk", flat=True))
-    for rows in (duplicate.studies, duplicate.treatments, duplicate.growth, duplicate.alerts):
-        rows.update(patient=kept, updated_at=now)
-    duplicate.arrivals.update(patient=kept)
-    duplicate.imported_rows.update(patient=kept)
-    duplicate.duplicates.update(merged_into=kept, updated_at=now)
-    duplicate.amend(merged_into=kept, follow_up_on=None)
-    kept.amend(surgeon=kept.surgeon or duplicate.surgeon)
-    for alert in Alert.objects.filter(pk__in=moved_alerts):
+    plan = MergePlan(duplicate, kept)
+    if differing := differences(replace(duplicate.identity, mrn=""), kept.identity):
+        plan.doubt = f"The records differ in {' and '.join(differing)}. Twins share a birth date: is this one person?"
+    films.join_films(plan)
+    care.join_treatments(plan)
+    care.join_growth(plan)
+    care.join_decisions(plan)
+    care.join_follow_up(plan)
+    care.join_details(plan)
+    return plan
+
+
+def _contents(row: models.Model, key: models.ForeignKey) -> list[Any]:
+    bookkeeping = {key.name, row._meta.pk.name, "created_at", "updated_at"}
+    return [getattr(row, field.attname) for field in row._meta.fields if field.name not in bookkeeping]
+
+
+def _moves(plan: MergePlan) -> list[Edit]:
+    """Every table's rows go to the kept record, but for those that it has already."""
+    moves = []
+    for key in keys_to_patient():
+        if key.model is Merge:  # earlier merges into the duplicate are undone from there
+            continue
+        rows = key.model._base_manager.all()
+        known = (
+            [] if has_dependants(key.model) else [_contents(row, key) for row in rows.filter(**{key.name: plan.kept})]
+        )
+        for row in rows.filter(**{key.name: plan.duplicate}):
+            if row not in plan.staying and _contents(row, key) not in known:
+                moves.append(Edit.of(row, **{key.attname: plan.kept.pk}))
+    records = [plan.duplicate, *plan.duplicate.duplicates.all()]
+    return moves + [Edit.of(record, merged_into_id=plan.kept.pk) for record in records]
+
+
+def _announce(edits: list[Edit]) -> None:
+    """Tell integrations of each film and alert that has changed hands."""
+    ids: dict[str, list[Any]] = {"study": [], "radiograph": [], "alert": []}
+    for edit in edits:
+        ids.get(str(edit.table._meta.model_name), []).append(edit.pk)
+    for film in Radiograph.objects.filter(models.Q(study__in=ids["study"]) | models.Q(pk__in=ids["radiograph"])):
+        touch(film, "voided" if film.is_voided else "amended", is_amended=True)
+    for alert in Alert.objects.live().filter(pk__in=ids["alert"]):
         events.alert_event("updated", alert)
-    for film in films:
-        touch(film, "amended", is_amended=True)
-    audit.changed(actor, f"merged patient {duplicate.pk} into {kept.pk}", duplicate.pk, kept.pk)
-    for patient in (duplicate, kept):
+
+
+def _settle(patients: list[Patient], cause: str) -> None:
+    for patient in patients:
+        patient.refresh_from_db()
+        patient.index_for_search()
+        patient.amend(search_text=patient.search_text)
         reevaluate(patient.pk, cause)
+
+
+@writing()
+def merge(duplicate: Patient, kept: Patient, actor: Actor, previewed: str | None = None) -> Merge:
+    """`previewed` is the digest of the plan that a person was shown."""
+    plan = plan_merge(duplicate, kept)
+    if previewed and previewed != plan.digest:
+        raise Conflict("One of the records has changed since you looked. Check the merge again.")
+    duplicate, kept = plan.duplicate, plan.kept
+    curves = TrackedCurve.objects.filter(radiograph__study__patient__in=[duplicate, kept])
+    tracked_before = dict(curves.values_list("pk", "tracking_id"))
+    made = [edit for edit in plan.edits + _moves(plan) if edit.make()]
+    _announce(made)
+    audit.changed(actor, f"merged patient {duplicate.pk} into patient {kept.pk}", duplicate.pk, kept.pk)
+    _settle([duplicate, kept], "Two records of this patient were merged.")
+    # The evaluation has joined their curves. After an undo, each must have its own id again.
+    for pk, tracking_id in curves.values_list("pk", "tracking_id"):
+        if tracking_id != tracked_before.get(pk):
+            made.append(Edit(TrackedCurve, pk, {"tracking_id": tracked_before.get(pk)}, {"tracking_id": tracking_id}))
+    return Merge.objects.create(patient=kept, duplicate=duplicate, edits=[edit.stored() for edit in made])
+
+
+def _part_what_was_linked_since(duplicate: Patient, kept: Patient) -> None:
+    curves = TrackedCurve.objects.filter(radiograph__study__patient__in=[duplicate, kept]).exclude(same_as=None)
+    crossing = curves.exclude(same_as__radiograph__study__patient=F("radiograph__study__patient"))
+    TrackedCurve.objects.filter(pk__in=list(crossing.values_list("pk", flat=True))).update(same_as=None)
+    for patient in (duplicate, kept):  # an alert that has ended stays with the film that raised it
+        ended = Alert.objects.filter(patient__in=[duplicate, kept], film__study__patient=patient).exclude(ended_at=None)
+        ended.exclude(patient=patient).update(patient=patient, updated_at=timezone.now())
+
+
+@writing()
+def undo(merged: Merge, actor: Actor) -> None:
+    """What was recorded since the merge stays with the kept record. Undoing it twice changes nothing."""
+    if not Merge.objects.filter(pk=merged.pk).exists():
+        return
+    duplicate, kept = merged.duplicate, Patient.objects.get(pk=merged.patient_id)
+    if kept.merged_into_id or kept.merges.last() != merged:
+        raise Conflict("There has been another merge since. Undo that one first.")
+    edits = [Edit.from_stored(stored) for stored in merged.edits]
+    for edit in reversed(edits):
+        edit.take_back()
+    Merge.objects.filter(pk=merged.pk).delete()
+    _part_what_was_linked_since(duplicate, kept)
+    _announce(edits)
+    audit.changed(actor, f"undid the merge of patient {duplicate.pk} into patient {kept.pk}", duplicate.pk, kept.pk)
+    _settle([duplicate, kept], "A merge of two records was undone.")

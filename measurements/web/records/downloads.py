@@ -1,55 +1,86 @@
-"""Files that leave the site. Each is audited."""
+"""Files that leave the site. Each is audited once it is made."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import IO
 from uuid import UUID
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import FileResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, needs
 from cobbtrack.accounts.permissions import Permission
-from measurements.models import Patient
-from measurements.reports.cohort import cohort_csv
 from measurements.reports.downloads import original_response
-from measurements.reports.training_set import write_training_set
-from measurements.services.records import privacy
+from measurements.reports.tables.cohort import COHORT
+from measurements.reports.tables.operations import OPERATIONS
+from measurements.reports.tables.parameters import PARAMETERS
+from measurements.reports.tables.table import CsvTable
+from measurements.services.records import exporting
+from measurements.services.writing import Refusal
 from measurements.web.shortcuts import film_or_404, patient_or_404
 
 
-def _zip_response(write: Callable[[IO[bytes]], object], name: str) -> FileResponse:
+def zip_response(write: Callable[[IO[bytes]], object], name: str) -> FileResponse:
     file = tempfile.TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)  # noqa: SIM115 - the response closes it
-    write(file)
+    try:
+        write(file)
+    except BaseException:
+        file.close()
+        raise
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=name)
 
 
+def _csv_response(request: SignedInRequest, table: CsvTable, name: str) -> StreamingHttpResponse:
+    def lines() -> Iterator[str]:
+        """A large clinic's takes a minute, so it is sent as it is made. If it breaks off, the trail says so."""
+        sent, what = [], f"only part of the {name} CSV"
+        try:
+            yield table.header()
+            for patient, text in table.parts():
+                sent.append(patient.pk)
+                yield text
+            what = f"the {name} CSV"
+        finally:
+            audit.downloaded(request.user, what, *sent)
+
+    headers = {"Content-Disposition": f'attachment; filename="cobbtrack-{name}.csv"'}
+    return StreamingHttpResponse(lines(), content_type="text/csv; charset=utf-8", headers=headers)
+
+
 def original(request: SignedInRequest, film_id: UUID) -> FileResponse:
     film = film_or_404(film_id)
-    audit.downloaded(request.user, f"original of radiograph {film.pk}", film.study.patient_id)
-    return original_response(film)
+    response = original_response(film)
+    audit.downloaded(request.user, f"the original of film {film.pk}", film.study.patient_id)
+    return response
 
 
 @needs(Permission.EXPORT_COHORT)
 def cohort(request: SignedInRequest) -> StreamingHttpResponse:
-    audit.downloaded(request.user, "cohort CSV", *Patient.objects.unmerged().values_list("pk", flat=True))
-    headers = {"Content-Disposition": 'attachment; filename="cobbtrack-cohort.csv"'}
-    return StreamingHttpResponse(cohort_csv(), content_type="text/csv; charset=utf-8", headers=headers)
+    return _csv_response(request, COHORT, "cohort")
 
 
 @needs(Permission.EXPORT_COHORT)
-def training_set(request: SignedInRequest) -> FileResponse:
-    return _zip_response(
-        lambda file: audit.downloaded(request.user, "training set", *write_training_set(file)),
-        "cobbtrack-training-set.zip",
-    )
+def operations(request: SignedInRequest) -> StreamingHttpResponse:
+    return _csv_response(request, OPERATIONS, "operations")
+
+
+@needs(Permission.EXPORT_COHORT)
+def parameters(request: SignedInRequest) -> StreamingHttpResponse:
+    return _csv_response(request, PARAMETERS, "parameters")
 
 
 @needs(Permission.EXPORT_OR_ERASE_PATIENTS)
-def export_patient(request: SignedInRequest, patient_id: UUID) -> FileResponse:
+def export_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponseBase:
     patient = patient_or_404(patient_id)
-    return _zip_response(
-        lambda file: privacy.export(patient, file, request.user), f"cobbtrack-record-{patient.pk.hex[:8]}.zip"
-    )
+    name = f"cobbtrack-record-{patient.pk.hex[:8]}-{timezone.localdate()}.zip"
+    try:
+        return zip_response(lambda file: exporting.export(patient, file, request.user), name)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return redirect(patient)

@@ -5,31 +5,41 @@ from uuid import UUID
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 
+from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, needs
 from cobbtrack.accounts.permissions import Permission
-from measurements.services.records import privacy
+from measurements.identity.people import is_same_number
+from measurements.services.records import erasing
 from measurements.services.writing import Refusal
-from measurements.web.shortcuts import form_page, patient_or_404, posted
+from measurements.web.shortcuts import patient_or_404, posted, show_refusal
+
+
+class EraseForm(forms.Form):
+    mrn = forms.CharField(label="To confirm, type the record number", widget=forms.TextInput({"autocomplete": "off"}))
 
 
 @needs(Permission.EXPORT_OR_ERASE_PATIENTS)
 def erase_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
-    patient, form = patient_or_404(patient_id), forms.Form(posted(request))
-    form.fields["mrn"] = forms.CharField(label="To confirm, type the record number")
-
-    def erase(mrn: str) -> HttpResponse:
-        if mrn.upper() != patient.mrn.upper():
-            raise Refusal("That is not this patient's record number.", "mrn")
-        privacy.erase(patient, request.user)
-        messages.success(request, f"The patient is erased. The audit trail keeps only their id, {patient.pk}.")
-        return redirect("patients")
-
-    lead = (
-        "This removes the patient, every film, measurement and alert, for good. "
-        "Backups and what other systems have fetched are not touched."
-    )
-    return form_page(
-        request, form, erase, title="Erase this patient", lead=lead, submit="Erase for good", patient=patient
-    )
+    patient, form = patient_or_404(patient_id), EraseForm(posted(request))
+    found, listed = erasing.survey(patient), request.POST.getlist("listed")
+    unlisted = [trace for trace in found.undecided if trace.key not in listed]
+    removing = request.POST.getlist("remove") + [trace.key for trace in unlisted if trace.is_likely_hers]
+    if form.is_valid():
+        try:
+            if not is_same_number(form.cleaned_data["mrn"], patient.mrn):
+                raise Refusal("That is not this patient's record number.", "mrn")
+            if unlisted:
+                raise Refusal("Nothing was erased yet: more has turned up that may name this patient. Check the list.")
+            erasing.erase(found, removing, request.user)
+        except Refusal as refusal:
+            show_refusal(form, refusal)
+        else:
+            messages.success(request, f"The patient is erased. The audit trail keeps only their id, {patient.pk}.")
+            return redirect("patients")
+    audit.viewed(request.user, "the list of what an erasure would take", *found.named)
+    also_known = {identity.name for identity in found.aliases.identities} - {patient.name, ""}
+    numbers = {identity.mrn for identity in found.aliases.identities} - {patient.mrn, ""}
+    context = {"found": found, "removing": removing, "also_known": sorted(also_known) + sorted(numbers)}
+    return render(request, "records/erase.html", {"patient": patient, "form": form, **context})

@@ -1,0 +1,1 @@
+"""The whole clinic as CSV files."""

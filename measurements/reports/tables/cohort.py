@@ -1,0 +1,109 @@
+"""A row for each curve on each film, and for each operation. The history import reads it back."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from measurements.care.maturity import maturity_on
+from measurements.models import Patient, Radiograph, Treatment
+from measurements.reports.tables.table import (
+    IDENTITY_COLUMNS,
+    Cells,
+    CsvTable,
+    films_of,
+    operation_cells,
+    with_their_films,
+    yes_or_no,
+)
+
+COLUMNS = (
+    # Programs read these by position, and expect no events but film and surgery.
+    *IDENTITY_COLUMNS,
+    *("date", "event", "region", "side", "angle", "posture", "in_brace", "upper", "apex", "lower", "status", "review"),
+    "curve_id",
+    *(
+        "maturity",
+        "maturity_by",
+        "growth_date",
+        "risser",
+        "sanders",
+        "triradiate",
+        "menarche",
+        "height_cm",
+        "weight_kg",
+    ),
+    *("treatment", "procedure", "levels", "revision", "surgeon"),
+    *("brace_start", "brace_end", "brace_type", "brace_hours", "brace_worn_hours"),
+    *("diagnosis", "next_visit", "discharged_on"),
+)
+
+
+def _maturity(patient: Patient, day: date) -> Cells:
+    """With the last growth record up to that day."""
+    entries = [entry for entry in patient.growth.all() if entry.measured_on <= day]
+    maturity = maturity_on(day, patient.birth_date, patient.sex, [entry.record for entry in entries])
+    cells: Cells = {"maturity": maturity.label.lower(), "maturity_by": maturity.evidence}
+    if not entries:
+        return cells
+    latest = entries[-1]
+    return cells | {
+        "growth_date": latest.measured_on,
+        "risser": latest.risser_grade,
+        "sanders": latest.sanders_stage,
+        "triradiate": latest.triradiate,
+        "menarche": yes_or_no(latest.is_past_menarche),
+        "height_cm": latest.height_cm,
+        "weight_kg": latest.weight_kg,
+        "brace_worn_hours": latest.brace_worn_hours,
+    }
+
+
+def _treatment(patient: Patient, day: date) -> Cells:
+    """With the brace of that day or, failing that, the next one."""
+    treatments = patient.treatments.all()
+    braces = [each for each in treatments if each.kind == Treatment.Kind.BRACE and (each.ended_on or day) >= day]
+    if any(each.kind == Treatment.Kind.OPERATION and each.started_on <= day for each in treatments):
+        cells: Cells = {"treatment": "operated"}
+    else:
+        cells = {"treatment": "braced" if any(brace.is_brace_on(day) for brace in braces) else "observed"}
+    if not braces:
+        return cells
+    return cells | {
+        "brace_start": braces[0].started_on,
+        "brace_end": braces[0].ended_on,
+        "brace_type": braces[0].brace_type,
+        "brace_hours": braces[0].prescribed_hours,
+    }
+
+
+def _curves(film: Radiograph) -> Iterator[Cells]:
+    tracking_ids = {str(curve.pk): curve.tracking_id for curve in film.tracked_curves.all()}
+    for curve in film.curves:
+        yield {
+            "date": film.study.acquired_on,
+            "event": "film",
+            "region": curve.region,
+            "side": curve.side,
+            "angle": curve.angle_deg,
+            "posture": film.posture,
+            "in_brace": yes_or_no(film.in_brace),
+            "upper": curve.upper,
+            "apex": curve.apex,
+            "lower": curve.lower,
+            "status": film.status,
+            "review": film.review_status,
+            "curve_id": tracking_ids.get(curve.id),
+        }
+
+
+def _rows(patient: Patient) -> Iterator[Cells]:
+    rows = [cells for film in films_of(patient) for cells in _curves(film)]
+    operations = [each for each in patient.treatments.all() if each.kind == Treatment.Kind.OPERATION]
+    rows += [{"event": "surgery", **operation_cells(operation)} for operation in operations]
+    plan = {"diagnosis": patient.diagnosis, "next_visit": patient.follow_up_on, "discharged_on": patient.discharged_on}
+    for cells in sorted(rows, key=lambda cells: cells["date"]):
+        yield cells | _maturity(patient, cells["date"]) | _treatment(patient, cells["date"]) | plan
+
+
+COHORT = CsvTable(
+    COLUMNS, lambda: with_their_films().prefetch_related("studies__radiographs__tracked_curves", "growth"), _rows
+)

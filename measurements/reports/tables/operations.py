@@ -1,0 +1,135 @@
+"""The audit of operations: a row for each, with its curve before it, on the first film, and at one and two years."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from dateutil.relativedelta import relativedelta
+from django.db.models import QuerySet
+
+from measurements.care.maturity import age_years, maturity_on
+from measurements.models import Patient, Treatment
+from measurements.progression.counting import one_a_day
+from measurements.progression.history import COMPARED_POSTURES, FilmValue, Series, parameter_key
+from measurements.progression.series import Value, one_value_a_day
+from measurements.progression.tracking import Track
+from measurements.reports.tables.table import IDENTITY_COLUMNS, Cells, CsvTable, operation_cells
+from measurements.spine.parameters import PARAMETERS
+from measurements.trends import Trend, trend_of
+
+MONTHS_AFTER = {"one_year": 12, "two_years": 24}
+MONTHS_EARLY, MONTHS_LATE = 3, 6  # by which a film may miss its anniversary
+TIMES = ("before", "first", *MONTHS_AFTER)
+COLUMNS = (
+    *IDENTITY_COLUMNS,
+    *("diagnosis", "date", "age", "maturity", "procedure", "levels", "revision", "surgeon", "next_operation"),
+    *("curve", "curve_id", "posture"),
+    *(f"{time}_{what}" for time in TIMES for what in ("date", "angle", "other_angle", "review")),
+    "correction_percent",
+    *(f"{time}_{what}" for time in TIMES for what in ("scale", "lateral_date", "lateral_scale")),
+    *(f"{time}_{parameter.code}_{parameter.unit}" for parameter in PARAMETERS.values() for time in TIMES),
+)
+
+
+def _days_that_count(days: Sequence[date], operated_on: date, until: date) -> dict[str, date]:
+    """A film from `until` on shows a later operation's work. One from the day itself could be before or after."""
+    before = [day for day in days if day < operated_on]
+    after = [day for day in days if operated_on < day < until]
+    chosen = {"before": max(before, default=None), "first": min(after, default=None)}
+    for time, months in MONTHS_AFTER.items():
+        due = operated_on + relativedelta(months=months)
+        earliest, latest = due - relativedelta(months=MONTHS_EARLY), due + relativedelta(months=MONTHS_LATE)
+        distances = {day: abs(day - due) for day in after if earliest <= day <= latest}
+        chosen[time] = min(distances, key=distances.__getitem__, default=None)
+    return {time: day for time, day in chosen.items() if day}
+
+
+def _upright_values(track: Track) -> list[Value]:
+    """Out of brace: standing or, for a patient who cannot stand, sitting."""
+    by_posture = []
+    for posture in COMPARED_POSTURES:
+        points = [point for point in track.points if point.film.series == Series(posture, in_brace=False)]
+        values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
+        by_posture.append([value for value in values if not value.may_be_cut_short])
+    return max(by_posture, key=len)
+
+
+def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
+    """The largest that was operated on, then or earlier, as it stood before that."""
+    day = operation.started_on
+
+    def size_deg(track: Track) -> int:
+        operated_on = max((each for each in track.operated_on if each <= day), default=day)
+        values = _upright_values(track)
+        before = [value for value in values if value.day < operated_on]
+        return before[-1].angle_deg if before else values[0].angle_deg
+
+    tracks = [track for track in trend.evaluation.tracks if _upright_values(track)]
+    operated_then = [track for track in tracks if day in track.operated_on]
+    operated_earlier = [track for track in tracks if any(each < day for each in track.operated_on)]
+    return max(operated_then or operated_earlier or tracks, key=size_deg, default=None)
+
+
+def _parameter_cells(time: str, film: FilmValue, scale_column: str, curve_id: str | None = None) -> Cells:
+    cells: Cells = {}
+    for parameter in PARAMETERS.values():
+        if value := film.parameters.get(
+            parameter_key(parameter.code, curve_id if parameter.is_for_each_curve else None)
+        ):
+            cells[f"{time}_{value.code}_{value.unit}"] = value.value
+            if value.scale:
+                cells[f"{time}_{scale_column}"] = value.scale
+    return cells
+
+
+def _curve_cells(track: Track, trend: Trend, operated_on: date, until: date) -> Cells:
+    values = {value.day: value for value in _upright_values(track)}
+    chosen = {time: values[day] for time, day in _days_that_count(list(values), operated_on, until).items()}
+    cells: Cells = {"curve": track.title, "curve_id": trend.tracking_id(track)}
+    for time, value in chosen.items():
+        own_id = value.point.found.id if value.point and value.point.found else None
+        cells |= {
+            "posture": value.film.posture,
+            f"{time}_date": value.day,
+            f"{time}_angle": round(value.curve.angle_deg, 1),
+            f"{time}_other_angle": max((c.angle_deg for c in value.film.curves if c.id != own_id), default=None),
+            f"{time}_review": "flagged" if value.is_doubted else trend.films[value.film.id].review_status,
+        }
+        cells |= _parameter_cells(time, value.film, "scale", own_id)
+    if "before" in chosen and "first" in chosen and chosen["before"].angle_deg:
+        before_deg, first_deg = chosen["before"].angle_deg, chosen["first"].angle_deg
+        cells["correction_percent"] = round(100 * (before_deg - first_deg) / before_deg)
+    return cells
+
+
+def _lateral_cells(trend: Trend, operated_on: date, until: date) -> Cells:
+    upright = [film for film in trend.evaluation.laterals if film.is_compared and not film.in_brace]
+    films = {film.day: film for film in one_a_day(upright)}
+    cells: Cells = {}
+    for time, day in _days_that_count(list(films), operated_on, until).items():
+        cells |= {f"{time}_lateral_date": day, **_parameter_cells(time, films[day], "lateral_scale")}
+    return cells
+
+
+def _rows(patient: Patient) -> Iterator[Cells]:
+    trend, growth = trend_of(patient), [entry.record for entry in patient.growth.all()]
+    operations = [each for each in trend.treatments if each.kind == Treatment.Kind.OPERATION]
+    for operation in operations:
+        day = operation.started_on
+        until = min((start.day for start in trend.evaluation.periods.starts if start.day > day), default=date.max)
+        cells = operation_cells(operation) | {
+            "diagnosis": patient.diagnosis,
+            "age": age_years(patient.birth_date, day),
+            "maturity": maturity_on(day, patient.birth_date, patient.sex, growth).label.lower(),
+            "next_operation": min((each.started_on for each in operations if each.started_on > day), default=None),
+        }
+        if track := _curve_of(operation, trend):
+            cells |= _curve_cells(track, trend, day, until)
+        yield cells | _lateral_cells(trend, day, until)
+
+
+def _operated_patients() -> QuerySet[Patient]:
+    operations = Treatment.objects.filter(kind=Treatment.Kind.OPERATION, voided_at=None)
+    return Patient.objects.filter(pk__in=operations.values("patient")).prefetch_related("growth")
+
+
+OPERATIONS = CsvTable(COLUMNS, _operated_patients, _rows)

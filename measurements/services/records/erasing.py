@@ -1,0 +1,106 @@
+"""Erasing a patient, so that nothing is left of her but an id in the audit trail."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.core.files.storage import default_storage
+from django.db import connection, transaction
+
+from cobbtrack.accounts import audit
+from cobbtrack.accounts.audit import Actor
+from cobbtrack.accounts.models import AuditValues
+from cobbtrack.accounts.permissions import Permission, require
+from measurements.identity.names import names_agree
+from measurements.models import Arrival, Patient, PossibleDuplicate
+from measurements.models.owners import Table, has_uuid, rows_of, rows_pointing_at
+from measurements.services.alerts.evaluating import reevaluate
+from measurements.services.records import leftovers
+from measurements.services.records.stored_files import file_names
+from measurements.services.records.traces.aliases import Aliases
+from measurements.services.records.traces.films import WaitingFilm, filed_films, waiting_films
+from measurements.services.records.traces.mentions import clear_sessions, mentions
+from measurements.services.records.traces.trace import Trace
+from measurements.services.writing import Conflict, writing
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What an erasure would take, and what it cannot decide."""
+
+    aliases: Aliases
+    waiting: list[WaitingFilm]  # surely hers
+    undecided: list[Trace]
+    namesakes: list[Patient]  # never touched: each is erased from its own page
+
+    @property
+    def named(self) -> list[UUID]:
+        others = [patient_id for trace in self.undecided for patient_id in trace.names]
+        return [self.aliases.patient.pk, *others, *(patient.pk for patient in self.namesakes)]
+
+
+def _namesakes(aliases: Aliases) -> list[Patient]:
+    names = {identity.name for identity in aliases.identities}
+    others = Patient.objects.unmerged().exclude(pk=aliases.patient.pk)
+    ids = [pk for pk, name in others.values_list("pk", "name") if any(names_agree(name, hers) for hers in names)]
+    return list(others.filter(pk__in=ids).order_by("mrn"))
+
+
+def survey(patient: Patient) -> Survey:
+    aliases = Aliases.of(patient)
+    namesakes = _namesakes(aliases)
+    hers, undecided = waiting_films(aliases, has_namesakes=bool(namesakes))
+    return Survey(aliases, hers, [*undecided, *filed_films(aliases), *mentions(aliases)], namesakes)
+
+
+def _rewrite_the_database(tables: Collection[Table]) -> None:
+    """Both databases keep a deleted row's bytes until they happen to need the room."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        else:
+            for table in tables:  # one at a time, and never waiting, so that no reader queues behind it
+                cursor.execute(f"VACUUM (FULL, ANALYZE, SKIP_LOCKED) {table._meta.db_table}")
+
+
+def _delete_rows(ids: list[UUID]) -> set[Table]:
+    """Gives the tables that held any."""
+    holdings = {table: rows for table, rows in rows_of(ids).items() if rows.exists()}
+    row_ids = [pk for table, rows in holdings.items() if has_uuid(table) for pk in rows.values_list("pk", flat=True)]
+    names = {name for rows in holdings.values() for name in file_names(rows)}
+    for rows in (*rows_pointing_at(row_ids), *reversed(holdings.values()), audit.values_about(ids)):
+        rows.delete()
+    # Before the commit: if this fails, the record is still there to be erased again.
+    for name in names:
+        default_storage.delete(name)
+    return set(holdings)
+
+
+def erase(found: Survey, removing: Collection[str], actor: Actor) -> None:
+    """`removing` has the keys of the undecided traces that go too."""
+    require(actor, Permission.EXPORT_OR_ERASE_PATIENTS)
+    aliases, ids = found.aliases, found.aliases.ids
+    traces = [*found.waiting, *(trace for trace in found.undecided if trace.key in removing)]
+    leftovers.clear_those_naming(aliases.are_in, is_certain=not found.namesakes)
+    with writing():
+        if set(Patient.objects.filter(pk__in=ids).survivors()) != {aliases.patient} or (
+            Patient.objects.filter(merged_into=aliases.patient).exclude(pk__in=ids).exists()
+        ):
+            raise Conflict("This record was merged or erased a moment ago. Open it again.")
+        for trace in traces:
+            trace.remove()
+        listed = [trace.arrival.pk for trace in found.undecided if isinstance(trace, WaitingFilm)]
+        for arrival in Arrival.objects.filter(patient__in=ids):
+            if arrival.pk in listed or aliases.is_anothers(arrival.identity):  # it goes on waiting, for its own patient
+                Arrival.objects.filter(pk=arrival.pk).update(patient=None)
+        asked = PossibleDuplicate.objects.filter(other__in=ids).exclude(patient__in=ids)
+        others = {*asked.values_list("patient", flat=True), *(pk for trace in traces for pk in trace.names)} - set(ids)
+        tables = _delete_rows(ids)
+        clear_sessions(aliases)
+        audit.changed(actor, "erased the patient", *ids)
+        for patient_id in others:
+            audit.changed(actor, "removed what named an erased patient", patient_id)
+            reevaluate(patient_id, "Another patient was erased.")
+        tables |= {Arrival, AuditValues, *(trace.table for trace in traces)}
+        transaction.on_commit(lambda: _rewrite_the_database(tables), robust=True)

@@ -1,0 +1,1 @@
+"""The steps of a history import: whose each row is, what is new in it, and storing that."""

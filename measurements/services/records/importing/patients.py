@@ -1,0 +1,111 @@
+"""Whose each row is."""
+
+from dataclasses import replace
+
+from measurements.identity.people import Difference, Identity, differences
+from measurements.identity.text import search_text
+from measurements.models import OutsideNumber, Patient, PossibleDuplicate
+from measurements.services.intake import matching
+from measurements.services.records.importing.plan import NEW_PERSON, Likeness, PatientRow, Plan
+from measurements.spreadsheets.history_rows import HistoryRow, Person
+
+MOST_QUESTIONS = 500  # a form takes a limited number of answers
+
+
+def _lost_its_zeros(claimed: Identity, patient: Patient) -> bool:
+    """Spreadsheets drop a number's leading zeros, so this alone is no reason to ask."""
+    return claimed.mrn.lstrip("0") == patient.mrn.lstrip("0") and not differences(claimed, patient.identity)
+
+
+class _Matcher:
+    def __init__(self, plan: Plan, same_as: dict[int, str] | None) -> None:
+        self.plan, self.same_as = plan, same_as
+        self.directory = matching.everyone()
+        self.numbers: dict[Patient, list[str]] = {}  # of those who gain an outside number
+
+    def _create(self, claimed: Identity) -> Patient:
+        assert claimed.birth_date
+        sex = claimed.sex or Patient.Sex.UNKNOWN
+        patient = Patient(mrn=claimed.mrn, name=claimed.name, birth_date=claimed.birth_date, sex=sex)
+        patient.index_for_search()
+        self.plan.patients.append(patient)
+        self.directory.add(patient, claimed)
+        return patient
+
+    def _keep_number(self, patient: Patient, claimed: Identity, row_number: int) -> None:
+        stored = [] if patient._state.adding else [outside.number for outside in patient.outside_numbers.all()]
+        numbers = self.numbers.setdefault(patient, [patient.mrn, *stored])
+        if claimed.mrn not in numbers:
+            numbers.append(claimed.mrn)
+            self.plan.outside_numbers.append(OutsideNumber(patient=patient, number=claimed.mrn))
+            self.plan.set_values(patient, search_text=search_text(patient.name, numbers))
+            self.plan.adding.add(row_number)
+        self.directory.add(patient, claimed, is_outside_number=True)
+
+    def _ask(self, row: HistoryRow, claimed: Identity, likely: list[Patient], same_as: dict[int, str]) -> Patient:
+        choices: dict[str, Patient | None] = {NEW_PERSON: None, **{patient.mrn: patient for patient in likely}}
+        is_answered = same_as.get(row.number) in choices
+        chosen = choices[same_as[row.number]] if is_answered else likely[0]
+        self.plan.likenesses.append(Likeness(row.number, row.person, likely, chosen, is_answered))
+        self.plan.named.update(patient.pk for patient in likely if not patient._state.adding)
+        if chosen is None:
+            return self._create(claimed)
+        self._keep_number(chosen, claimed, row.number)
+        return chosen
+
+    def _unknown_number(self, row: HistoryRow, claimed: Identity) -> Patient:
+        likely = self.directory.likely(claimed)
+        if likely and _lost_its_zeros(claimed, likely[0]):
+            return likely[0]
+        if likely and self.same_as is not None:
+            return self._ask(row, claimed, likely, self.same_as)
+        patient = self._create(claimed)
+        self.plan.possible_duplicates += [PossibleDuplicate(patient=patient, other=other) for other in likely]
+        if likely:
+            self.plan.notes.append(
+                f"Row {row.number}: {claimed} may be {likely[0].identity}. The worklist asks staff to check."
+            )
+            self.plan.named.update(other.pk for other in likely if not other._state.adding)
+        return patient
+
+    def match(self, row: HistoryRow) -> Patient | str:
+        """The patient, or why the row is refused."""
+        person = row.person
+        claimed = Identity(person.mrn, person.name, person.birth_date, person.sex)
+        known = self.directory.known(claimed)
+        patient = known or self.directory.owner(claimed.mrn)
+        if patient is None:
+            return self._unknown_number(row, claimed)
+        if known and not patient._state.adding:
+            return known
+        differing = differences(replace(claimed, mrn=""), patient.identity)
+        if claimed.birth_date != patient.birth_date or (differing and not known) or Difference.SEX in differing:
+            if not patient._state.adding:
+                self.plan.named.add(patient.pk)
+            with_sex = Difference.SEX in differing
+            return (
+                f"record number {claimed.mrn} belongs to {patient.identity.text(with_sex)}, "
+                f"but this row has {claimed.text(with_sex)}."
+            )
+        if patient._state.adding and claimed.sex:
+            patient.sex = claimed.sex
+        return patient
+
+
+def match_rows(rows: list[HistoryRow], plan: Plan, same_as: dict[int, str] | None) -> None:
+    matcher = _Matcher(plan, same_as)
+    found: dict[Person, Patient | str] = {}
+    for row in rows:
+        if row.person not in found:
+            found[row.person] = matcher.match(row)
+        patient = found[row.person]
+        if isinstance(patient, Patient):
+            plan.matched.append(PatientRow(patient, row))
+        else:
+            plan.row_errors[row.number] = patient
+    if len(plan.likenesses) > MOST_QUESTIONS:
+        plan.file_error = (
+            f"{len(plan.likenesses)} people in the file are likely known under other numbers. "
+            f"Split the file, so that each part has at most {MOST_QUESTIONS} of them."
+        )
+        plan.likenesses = []

@@ -1,0 +1,140 @@
+"""Operations, braces, growth, decisions and plans that two records share."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from typing import TypeVar
+
+from django.db.models import Max
+from django.utils import timezone
+
+from measurements.models import Decision, Growth, Patient, Treatment
+from measurements.models.base import Record
+from measurements.progression.wording import day_text
+from measurements.services.records.details import is_unstated, label_of
+from measurements.services.records.joining.plan import Count, MergePlan, Shared, in_words
+
+Row = TypeVar("Row", bound=Record)
+ONE_BRACE_WITHIN = timedelta(days=31)  # one record has the day of the prescription, the other that of the fitting
+NO_DETAILS = {"id", "created_at", "updated_at", "patient_id", "note"}
+
+
+def _details(row: Record) -> list[str]:
+    return [field.attname for field in row._meta.fields if field.attname not in NO_DETAILS]
+
+
+def _joined_notes(*notes: str) -> str:
+    kept: list[str] = []
+    for note in notes:
+        if note and not any(note in earlier for earlier in kept):
+            kept.append(note)
+    return " ".join(kept)
+
+
+def _pairs(
+    plan: MergePlan, noun: str, rows: Callable[[Patient], Sequence[Row]], is_same: Callable[[Row, Row], bool]
+) -> list[tuple[Row, Row]]:
+    """Each of the kept record's rows that the duplicate has too, with the duplicate's."""
+    kept, duplicates, pairs = rows(plan.kept), rows(plan.duplicate), []
+    for other in duplicates:
+        if same := next((row for row in kept if is_same(row, other)), None):
+            pairs.append((same, other))
+            plan.staying.add(other)
+    plan.counts.append(Count(noun, len(kept), len(duplicates), len(pairs)))
+    return pairs
+
+
+def _is_same_brace(one: Treatment, other: Treatment) -> bool:
+    if one.started_on == other.started_on:
+        return True
+    overlap = one.is_brace_on(other.started_on) or other.is_brace_on(one.started_on)
+    types = {brace.brace_type.casefold() for brace in (one, other)} - {""}
+    return overlap and len(types) < 2 and abs(one.started_on - other.started_on) <= ONE_BRACE_WITHIN
+
+
+def _join_treatments(plan: MergePlan, treatment: Treatment, other: Treatment) -> None:
+    if treatment.procedure == Treatment.Procedure.OTHER and other.procedure:
+        plan.edit(treatment, procedure=other.procedure)
+    disagreements = plan.fill_in(treatment, other, _details(treatment))
+    also = [
+        f"{label_of(other, name)} {in_words(other, name)}"
+        for name in _details(other)
+        if not is_unstated(other, name) and getattr(other, name) != getattr(treatment, name)
+    ]
+    note = _joined_notes(treatment.note, other.note, f"Also recorded: {', '.join(also)}." if also else "")
+    if len(note) <= (Treatment._meta.get_field("note").max_length or 0):
+        plan.edit(treatment, note=note)
+    else:
+        disagreements.append(f"its own note, as there is no room for “{other.note}”")
+    plan.edit(other, voided_at=timezone.now())
+    ended = f", until {day_text(treatment.ended_on)}" if treatment.ended_on else ""
+    outcome = ". ".join(filter(None, [f"{treatment}{ended}", treatment.surgeon_name, treatment.note]))
+    what = f"{treatment.get_kind_display()} of {day_text(treatment.started_on)}"
+    plan.shared.append(Shared(what, outcome, disagreements))
+
+
+def join_treatments(plan: MergePlan) -> None:
+    def of_kind(kind: str) -> Callable[[Patient], list[Treatment]]:
+        return lambda patient: list(patient.treatments.filter(kind=kind, voided_at=None))
+
+    operations = of_kind(Treatment.Kind.OPERATION)
+    pairs = _pairs(plan, "Operations", operations, lambda one, other: one.started_on == other.started_on)
+    pairs += _pairs(plan, "Braces", of_kind(Treatment.Kind.BRACE), _is_same_brace)
+    for treatment, other in pairs:
+        _join_treatments(plan, treatment, other)
+
+
+def join_growth(plan: MergePlan) -> None:
+    def is_same(one: Growth, other: Growth) -> bool:
+        return one.measured_on == other.measured_on
+
+    for entry, other in _pairs(plan, "Growth records", lambda patient: list(patient.growth.all()), is_same):
+        disagreements = plan.fill_in(entry, other, _details(entry))
+        plan.shared.append(Shared(f"Growth of {day_text(entry.measured_on)}", ", ".join(entry.noted), disagreements))
+
+
+def join_decisions(plan: MergePlan) -> None:
+    def is_same(one: Decision, other: Decision) -> bool:
+        return (one.decided_on, one.kind) == (other.decided_on, other.kind)
+
+    for decision, other in _pairs(plan, "Decisions", lambda patient: list(patient.decisions.all()), is_same):
+        disagreements = plan.fill_in(decision, other, _details(decision))
+        plan.edit(decision, note=_joined_notes(decision.note, other.note))
+        outcome = ". ".join(filter(None, [decision.get_kind_display(), decision.note]))
+        plan.shared.append(Shared(f"Decision of {day_text(decision.decided_on)}", outcome, disagreements))
+
+
+def _planned_on(patient: Patient) -> date:
+    if patient.follow_up_on or patient.discharged_on:
+        return patient.discharged_on or patient.follow_up_set_on or date.min
+    return date.min
+
+
+def _plan_in_words(due_on: date | None, discharged_on: date | None) -> str:
+    if discharged_on:
+        return f"discharged on {day_text(discharged_on)}"
+    return f"next visit on {day_text(due_on)}" if due_on else ""
+
+
+def join_follow_up(plan: MergePlan) -> None:
+    """The plan that was made last stands, and a film since then ends a discharge."""
+    kept, duplicate = plan.kept, plan.duplicate
+    before = [_plan_in_words(patient.follow_up_on, patient.discharged_on) for patient in (kept, duplicate)]
+    if _planned_on(duplicate) > _planned_on(kept) or not before[0]:
+        names = ("follow_up_on", "follow_up_set_on", "discharged_on")
+        plan.edit(kept, **{name: getattr(duplicate, name) for name in names})
+    last_film_on = (kept.studies.all() | duplicate.studies.all()).aggregate(last=Max("acquired_on"))["last"]
+    if kept.discharged_on and last_film_on and last_film_on > kept.discharged_on:
+        plan.edit(kept, discharged_on=None)
+    plan.edit(duplicate, follow_up_on=None, discharged_on=None)
+    after = _plan_in_words(kept.follow_up_on, kept.discharged_on) or "no next visit"
+    if any(before):
+        dropped = [f"{after}, not {each}" for each in before if each and each != after]
+        plan.shared.append(Shared("Follow-up", after[0].upper() + after[1:], dropped))
+
+
+def join_details(plan: MergePlan) -> None:
+    for name in ("sex", "diagnosis", "surgeon_id"):
+        if getattr(plan.kept, name) != getattr(plan.duplicate, name) and not is_unstated(plan.duplicate, name):
+            disagreements = plan.fill_in(plan.kept, plan.duplicate, [name])
+            label = label_of(plan.kept, name).capitalize()
+            plan.shared.append(Shared(label, in_words(plan.kept, name), disagreements))

@@ -1,0 +1,1 @@
+"""Where a patient is named outside her own record."""

@@ -1,0 +1,1 @@
+"""A clinic's spreadsheets, read into checked rows. Nothing here needs the database."""

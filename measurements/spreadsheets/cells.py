@@ -1,0 +1,94 @@
+"""One row's cells, each read as what its column holds."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, TypeVar
+
+from measurements.spreadsheets.days import DateOrder, SerialDate, read_day
+from measurements.spreadsheets.vocabulary import Vocabulary, plain_word
+from measurements.spreadsheets.workbook import Number
+
+T = TypeVar("T")
+EARLIEST_DAY = date(1900, 1, 1)
+PLANNED_WITHIN = timedelta(days=5 * 366)
+NOTHING = {"-", "–", "—", "n/a", "na"}
+UNIT_SIGNS = {"degrees": r"[°º˚]|deg(?:rees?)?\.?", "cm": "cm", "kg": "kg", "hours": r"h|hrs?|hours?", "": ""}
+
+
+class CellError(ValueError):
+    """Names the column and the value."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    cells: dict[str, Any]
+    order: DateOrder | None
+    today: date
+
+    def has(self, column: str) -> bool:
+        return column in self.cells and self.raw(column).lower() not in NOTHING
+
+    def raw(self, column: str) -> str:
+        return str(self.cells.get(column, ""))
+
+    def optional(self, read: Callable[..., T], column: str, *arguments: Any) -> T | None:
+        return read(column, *arguments) if self.has(column) else None
+
+    def wrong(self, column: str, why: str) -> CellError:
+        value = self.raw(column)
+        return CellError(f'{column} "{value[:40]}" {why}' if value else f"{column} is empty")
+
+    def text(self, column: str, longest: int) -> str:
+        cell = self.cells.get(column, "")
+        # Our own export guards what looks like a formula with an apostrophe.
+        text = cell.as_shown() if isinstance(cell, Number) else re.sub(r"^'(?=[-=+@%|\d])", "", str(cell))
+        if not text or len(text) > longest or re.search(r"[\x00-\x1f\x7f]", text):
+            raise self.wrong(column, f"is longer than {longest} characters, or holds control characters")
+        return text
+
+    def record_number(self) -> str:
+        text = self.text("mrn", 64)
+        if isinstance(self.cells["mrn"], date) or re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
+            raise self.wrong(
+                "mrn", "was turned into a date or a rounded number by the spreadsheet: format the column as text"
+            )
+        # A program that took the number for a quantity writes 3042.0, and one that protects its zeros ="0042".
+        return re.sub(r'^(\d+)[.,]0$|^="(.+)"$', r"\1\2", text)
+
+    def word(self, column: str, vocabulary: Vocabulary[T]) -> T:
+        word = plain_word(self.raw(column))
+        if word not in vocabulary.values:
+            raise self.wrong(column, f"is not one of: {', '.join(vocabulary.usual.values())}")
+        return vocabulary.values[word]
+
+    def number(self, column: str, lowest: int, highest: int, unit: str) -> float:
+        match = re.fullmatch(rf"\+?(\d+(?:[.,]\d+)?) ?(?:{UNIT_SIGNS[unit]})?", self.raw(column), re.IGNORECASE)
+        number = float(match[1].replace(",", ".")) if match else None
+        if number is None or not lowest <= number <= highest:
+            raise self.wrong(column, f"is not a number from {lowest} to {highest} {unit}".strip())
+        return round(number, 1)
+
+    def whole_number(self, column: str, lowest: int, highest: int, unit: str = "") -> int:
+        number = self.number(column, lowest, highest, unit)
+        if not number.is_integer():
+            raise self.wrong(column, "is not a whole number")
+        return int(number)
+
+    def day(self, column: str) -> date:
+        return self._day(column, self.today, "is in the future or before 1900")
+
+    def planned_day(self, column: str) -> date:
+        return self._day(column, self.today + PLANNED_WITHIN, "is over five years ahead or before 1900")
+
+    def _day(self, column: str, latest: date, out_of_range: str) -> date:
+        try:
+            day = read_day(self.cells.get(column, ""), self.order, latest)
+        except SerialDate:
+            raise self.wrong(column, "is a count of days: format the column as dates, and save it again") from None
+        except (ValueError, OverflowError):
+            raise self.wrong(column, f"is not a {self.order or 'whole'} date. Write it as 2024-03-31") from None
+        if not EARLIEST_DAY <= day <= latest:
+            raise self.wrong(column, out_of_range)
+        return day

@@ -1,0 +1,100 @@
+"""The columns of a history, and the headers that people give them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from measurements.spreadsheets.errors import SheetError
+
+REQUIRED = ("mrn", "name", "birth_date", "date", "region", "angle")
+# Each column's other headers. Where a sheet has two of them, the earlier counts and the other is reported as unread.
+HEADERS = {
+    "mrn": "record number, record no, medical record number, hospital number, hospital no, patient number, "
+    "patient no, patient id, chart number, record, number, id",
+    "name": "patient name, full name, patient",
+    "given_name": "first name, forename, given names",
+    "family_name": "last name, surname",
+    "birth_date": "date of birth, dob, birthday, born",
+    "sex": "gender",
+    "date": "film date, date of film, x-ray date, date of x-ray, radiograph date, date taken, study date, exam date, "
+    "event date, visit date, date of visit",
+    "event": "event type",
+    "region": "curve region, spinal region, curve location, curve type, location, curve",
+    "side": "curve side, convexity, convex side, curve direction, direction",
+    "angle": "cobb angle, cobb, curve angle, angle deg, cobb deg, cobb angle deg, cobb degrees, degrees",
+    "posture": "position, patient position",
+    "in_brace": "braced, brace",
+    "upper": "upper end vertebra, uev",
+    "apex": "apical vertebra",
+    "lower": "lower end vertebra, lev",
+    "status": "",
+    "curve_id": "tracking id",
+    "surgery_date": "date of surgery, operation date, date of operation",
+    "procedure": "operation",
+    "levels": "fused levels, fusion levels, levels fused, instrumented levels",
+    "upper_level": "uiv",
+    "lower_level": "liv",
+    "revision": "is revision",
+    "surgeon": "surgeon name",
+    "diagnosis": "aetiology, etiology",
+    "growth_date": "",
+    "risser": "risser grade, risser sign, risser stage",
+    "sanders": "sanders stage",
+    "triradiate": "triradiate cartilage",
+    "menarche": "past menarche, is past menarche",
+    "height_cm": "height, standing height",
+    "weight_kg": "weight",
+    "brace_worn_hours": "worn hours, hours worn, brace wear",
+    "brace_start": "brace started, brace start date, brace from",
+    "brace_end": "brace ended, brace end date, brace until",
+    "brace_type": "type of brace",
+    "brace_hours": "prescribed hours, brace prescribed hours",
+    "next_visit": "next visit date, next appointment, follow-up date, follow up on",
+    "discharged_on": "discharge date",
+}
+DATES = ("birth_date", "date", "surgery_date", "growth_date", "brace_start", "brace_end", "next_visit", "discharged_on")
+UNITS = {"height_cm": "cm", "weight_kg": "kg"}
+_IN_BRACKETS = re.compile(r"[(\[](.*?)[)\]]")
+
+
+def plain(cell: Any) -> str:
+    """Without case, spacing, punctuation or a unit in brackets."""
+    return re.sub(r"[\W\d_]", "", _IN_BRACKETS.sub("", str(cell or "").lower()))
+
+
+_PLAIN_HEADERS = {column: [plain(name) for name in (column, *others.split(","))] for column, others in HEADERS.items()}
+
+
+@dataclass(frozen=True)
+class Header:
+    cells: Sequence[Any]
+    places: dict[str, int]
+
+    @classmethod
+    def of(cls, cells: Sequence[Any]) -> "Header":
+        names, places = [plain(cell) for cell in cells], {}
+        for column, known in _PLAIN_HEADERS.items():
+            if found := [name for name in known if name and name in names]:
+                places[column] = names.index(found[0])
+        return cls(cells, places)
+
+    @property
+    def missing(self) -> list[str]:
+        present = set(self.places)
+        if {"given_name", "family_name"} <= present:
+            present.add("name")
+        return [column for column in REQUIRED if column not in present]
+
+    @property
+    def unread(self) -> list[str]:
+        return [str(cell) for place, cell in enumerate(self.cells) if plain(cell) and place not in self.places.values()]
+
+    def check(self) -> None:
+        names = [plain(cell) for cell in self.cells]
+        for column, place in self.places.items():
+            if names.count(names[place]) > 1:
+                raise SheetError(f"The header has the column {column} twice. Keep one, with a row for each value.")
+            unit = _IN_BRACKETS.search(str(self.cells[place]).lower())
+            if unit and column in UNITS and unit[1].strip() != UNITS[column]:
+                raise SheetError(f'The column "{self.cells[place]}" must be in {UNITS[column]}.')

@@ -1,0 +1,64 @@
+"""The words that a cell may hold. In each table, a value's first word is the one that errors and exports use."""
+
+import re
+from collections.abc import Mapping
+from typing import Generic, TypeVar
+
+from measurements.spine.levels import LEVELS, Region, Side
+
+T = TypeVar("T")
+
+
+def plain_word(text: str) -> str:
+    """Thoraco-lumbar, Posterior fusion and posterior_fusion differ only in what this takes out."""
+    return re.sub(r"(?<=[a-z])[-_ ](?=[a-z])", "", text.lower())
+
+
+class Vocabulary(Generic[T]):
+    def __init__(self, words: Mapping[T, str]) -> None:
+        self.usual = {value: spellings.split(", ")[0] for value, spellings in words.items()}
+        self.values = {plain_word(word): value for value, spellings in words.items() for word in spellings.split(", ")}
+
+
+SEXES = Vocabulary({"F": "F, female, girl", "M": "M, male, boy", "O": "O, other", "": "unknown, u"})
+EVENTS = Vocabulary(
+    {"film": "film, x-ray, radiograph", "surgery": "surgery, operation", "brace": "brace", "visit": "visit, growth"}
+)
+REGIONS: Vocabulary[Region] = Vocabulary(
+    {
+        "thoracic": "thoracic, main thoracic, proximal thoracic, upper thoracic, t, mt, pt",
+        "thoracolumbar": "thoracolumbar, tl",
+        "lumbar": "lumbar, l",
+    }
+)
+SIDES: Vocabulary[Side] = Vocabulary({"left": "left, l", "right": "right, r"})
+POSTURES = Vocabulary(
+    {"standing": "standing, erect", "sitting": "sitting, seated", "supine": "supine", "bending": "bending"}
+)
+YES_OR_NO = Vocabulary({True: "yes, y, true, 1", False: "no, n, false, 0"})
+BRACE_STATES = Vocabulary({True: "yes, y, true, 1, in brace", False: "no, n, false, 0, out of brace, no brace"})
+TRIRADIATE = Vocabulary({"open": "open", "closed": "closed"})
+VERTEBRAE = Vocabulary({level: level for level in LEVELS})
+FUSED_LEVELS = Vocabulary({level: level for level in ("C7", *LEVELS, "S1", "pelvis")})
+PROCEDURES = Vocabulary(
+    {
+        "posterior_fusion": "posterior_fusion, posterior spinal fusion, posterior instrumented fusion, psf, psif",
+        "anterior_fusion": "anterior_fusion, anterior spinal fusion, asf",
+        "tethering": "tethering, vertebral body tethering, tether, vbt",
+        "growing_rods": "growing_rods, growing rod, mcgr",
+        "lengthening": "lengthening, rod lengthening",
+        "implant_removal": "implant_removal, removal of implants",
+        "other": "other, other operation",
+    }
+)
+DIAGNOSES = Vocabulary(
+    {
+        "idiopathic": "idiopathic, idiopathic scoliosis, adolescent idiopathic, adolescent idiopathic scoliosis, "
+        "juvenile idiopathic, infantile idiopathic, ais, jis, iis",
+        "congenital": "congenital, congenital scoliosis",
+        "neuromuscular": "neuromuscular, neuromuscular scoliosis",
+        "syndromic": "syndromic, syndromic scoliosis",
+        "degenerative": "degenerative, degenerative scoliosis",
+        "other": "other",
+    }
+)
