@@ -1,18 +1,21 @@
-"""A film with its vertebrae, centreline and Cobb lines drawn on it. Needs no database."""
+"""A film with its vertebrae, Cobb lines and placed points drawn on it. Needs no database."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from font_roboto import font_files
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 from measurements.spine.curves import Vertebra, centreline
 from measurements.spine.geometry import Floats, Line
+from measurements.spine.landmarks import C7_CENTRE, S1_MIDDLE, Landmarks, forward, placed_endplates
 
 ROWS = 1800
 CURVE_COLOURS = ("#ffd54a", "#5ee0ff", "#ff9de2", "#b6f36b")  # as in the viewer
 QUIET = "#9fe8c9"
+PLACED = "#ffb070"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,36 @@ def _draw_curve(draw: ImageDraw.ImageDraw, marking: Marking, scale: float, colou
     )
 
 
+def _write(draw: ImageDraw.ImageDraw, at: ArrayLike, text: str, size: int, colour: str, anchor: str = "mm") -> None:
+    font = ImageFont.truetype(font_files["Roboto"], size)
+    draw.text(tuple(np.asarray(at, float)), text, colour, font, anchor, stroke_width=2, stroke_fill="black")
+
+
+def _draw_landmarks(draw: ImageDraw.ImageDraw, landmarks: Landmarks, scale: float) -> None:
+    """With C7's plumb line and the sacral vertical. Upper endplates are named in front, and lower ones behind."""
+    placed = {code: np.array(points) * scale for code, points in landmarks.items()}
+    for code, points in placed.items():
+        draw.line(points.ravel().tolist(), PLACED, 3)
+        for point in points:
+            draw.circle(point.tolist(), 5, PLACED)
+        if code in (C7_CENTRE.code, S1_MIDDLE.code):
+            [[x, y]] = points
+            draw.line([x, y, x, ROWS if code == C7_CENTRE.code else 0], PLACED, 2)
+    for endplate in placed_endplates(landmarks):
+        inner, outer = placed[endplate.code] if endplate.edge == "upper" else placed[endplate.code][::-1]
+        outward = (outer - inner) / np.linalg.norm(outer - inner)
+        draw.line([*inner, *(outer + 70 * outward)], PLACED, 3)
+        _write(draw, outer + 105 * outward, str(endplate.level), 28, PLACED)
+
+
+def _side_names(view: str, facing: str | None, landmarks: Landmarks) -> list[str]:
+    """Of the picture's left and right edge."""
+    if view == "frontal":
+        letters = ["L", "R"] if facing == "behind" else ["R", "L"]
+        return letters if facing else [f"{letter}?" for letter in letters]
+    return {1: ["Rear", "Front"], -1: ["Front", "Rear"], None: ["", ""]}[forward(landmarks)]
+
+
 def annotate(
     picture: Image.Image,
     height_px: int,
@@ -52,30 +85,23 @@ def annotate(
     markings: Sequence[Marking],
     facing: str | None,
     caption: str,
+    view: str = "frontal",
+    landmarks: Landmarks | None = None,
 ) -> Image.Image:
     """`height_px` is the height of the film that the points refer to."""
-    image = picture.resize(
-        (max(1, round(picture.width * ROWS / picture.height)), ROWS), Image.Resampling.LANCZOS
-    ).convert("RGB")
-    draw, scale = ImageDraw.Draw(image), ROWS / height_px
-    small, large = (ImageFont.truetype(font_files["Roboto"], size) for size in (20, 36))
+    columns = max(1, round(picture.width * ROWS / picture.height))
+    image = picture.resize((columns, ROWS), Image.Resampling.LANCZOS).convert("RGB")
+    draw, scale, landmarks = ImageDraw.Draw(image), ROWS / height_px, landmarks or {}
     draw.line((np.array(centreline(vertebrae)) * scale).ravel().tolist(), QUIET, 2)
     for vertebra in vertebrae:
         corners = np.array(vertebra.corners) * scale
         draw.polygon(corners[[0, 1, 3, 2]].ravel().tolist(), outline=QUIET)
-        draw.text(tuple(corners.mean(0)), vertebra.level, "white", small, "mm", stroke_width=2, stroke_fill="black")
+        _write(draw, corners.mean(0), vertebra.level, 20, "white")
+    _draw_landmarks(draw, landmarks, scale)
     for at, marking in enumerate(markings):
-        _draw_curve(draw, marking, scale, CURVE_COLOURS[at % len(CURVE_COLOURS)], image.width)
-    for letter, x in zip("LR" if facing == "behind" else "RL", (40, image.width - 40), strict=True):
-        draw.text(
-            (x, ROWS * 0.06),
-            letter + ("" if facing else "?"),
-            "white",
-            large,
-            "mm",
-            stroke_width=3,
-            stroke_fill="black",
-        )
-    footer = f"{caption}\nCobbTrack is not a cleared medical device"
-    draw.multiline_text((12, ROWS - 12), footer, "white", small, "ld", stroke_width=2, stroke_fill="black")
+        _draw_curve(draw, marking, scale, CURVE_COLOURS[at % len(CURVE_COLOURS)], columns)
+    left, right = _side_names(view, facing, landmarks)
+    _write(draw, (24, ROWS * 0.06), left, 36, "white", "lm")
+    _write(draw, (columns - 24, ROWS * 0.06), right, 36, "white", "rm")
+    _write(draw, (12, ROWS - 12), f"{caption}\nCobbTrack is not a cleared medical device", 20, "white", "ld")
     return image

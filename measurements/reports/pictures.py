@@ -8,24 +8,33 @@ from measurements.models import Measurement
 from measurements.reports.overlay import Marking, annotate
 
 
+def _caption(measurement: Measurement) -> str:
+    if measurement.is_voided:
+        return "Voided"
+    if measurement.reviewed_at:
+        return "Reviewed"
+    if measurement.view != "frontal":
+        return "Not measured"
+    return f"Automatic, unreviewed: {measurement.get_status_display().lower()}"
+
+
 def annotated(measurement: Measurement) -> Image.Image:
-    film = measurement.radiograph
+    facing = measurement.radiograph.facing
     markings = [
         Marking(curve.upper_line, curve.lower_line, curve.convexity, f"{curve.shown_deg}°\n{curve.upper}–{curve.lower}")
-        for curve in measurement.curves_seen(film.facing)
+        for curve in measurement.curves_seen(facing)
         if curve.upper_line and curve.lower_line and curve.convexity
     ]
-    caption = (
-        "Reviewed" if measurement.reviewed_at else f"Automatic, unreviewed: {measurement.get_status_display().lower()}"
-    )
     with measurement.preview.open("rb") as file:
         return annotate(
             Image.open(file),
             measurement.height_px,
             measurement.spine,
             markings,
-            film.facing,
-            "Voided" if film.is_voided else caption,
+            facing,
+            _caption(measurement),
+            measurement.view,
+            measurement.landmarks,
         )
 
 

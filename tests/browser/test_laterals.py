@@ -28,7 +28,7 @@ def test_a_surgeon_is_led_through_a_lateral_by_mouse(clinic, cobb):
     cobb.sees("Mark the rear corner of S1's upper endplate.")
     mark(page, points["S1_upper"])
     value(page, "sacral_slope").to_have_text("40°")
-    expect(page.locator(".marker")).to_have_text(["Front", "Back"])
+    expect(page.locator(".marker")).to_have_text(["Front", "Rear"])
     mark(page, points["femoral_heads"])
     cobb.inspects("lateral-guide", sizes=(PHONE, TABLET, DESKTOP))
     for code in ASKED_FOR[2:]:
@@ -84,5 +84,5 @@ def test_two_laterals_are_compared_facing_the_same_way(clinic, cobb):
     cobb.inspects("lateral")
     cobb.click("Compare")
     expect(cobb.page.get_by_role("row", name="Thoracic kyphosis")).to_contain_text("35°47°+12°")
-    expect(cobb.page.locator(".marker")).to_have_text(["Back", "Front"] * 2)
+    expect(cobb.page.locator(".marker")).to_have_text(["Rear", "Front"] * 2)
     cobb.inspects("compare-laterals")

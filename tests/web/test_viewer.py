@@ -1,5 +1,7 @@
 from measurements.models import Radiograph
 from measurements.services.films import review
+from tests import laterals
+from tests.films import dicom
 
 
 def sign_off(clinic, film, **body):
@@ -25,11 +27,58 @@ def test_the_server_computes_every_angle_from_points(clinic):
     assert sign_off(clinic, film).status_code == 409
 
 
+def test_staff_see_the_values_and_can_neither_compute_nor_sign(clinic):
+    film, staff = laterals.measured(clinic), clinic.browser("staff")
+    page = staff.get(film.get_absolute_url()).text
+    assert "Lumbar lordosis" in page and "sign off" not in page
+    for action in ("values", "sign-off"):
+        assert staff.post(f"{film.get_absolute_url()}{action}/", {"version": 2}, "application/json").status_code == 403
+
+
+def test_live_values_save_nothing_and_say_what_is_wrong(clinic):
+    film, client = laterals.unmeasured(clinic), clinic.browser("surgeon")
+
+    def shown(**landmarks):
+        body = {"version": 1, "landmarks": landmarks}
+        return client.post(f"{film.get_absolute_url()}values/", body, "application/json").json()["html"]
+
+    assert "45°" in shown(S1_upper=[[0, 0], [50, 50]])
+    assert "side by side" in shown(S1_upper=[[0, 0], [0, 0]])
+    assert film.measurements.count() == 1
+
+
+def compared(clinic, **query):
+    page = clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}compare/", query)
+    return [side["film"] for side in page.context["pair"]]
+
+
 def test_compare_from_a_film_takes_its_neighbour(clinic):
     films = [clinic.measured(20, days) for days in (300, 200, 100)]
-    for opened, expected in ((0, films[:2]), (1, films[:2]), (2, films[1:])):
-        page = clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}compare/", {"b": films[opened].pk})
-        assert [film for _, film, _ in page.context["sides"]] == expected
+    assert [compared(clinic, b=film.pk) for film in films] == [films[:2], films[:2], films[1:]]
+
+
+def test_compare_opens_on_like_films(clinic):
+    standing = [clinic.measured(30, days) for days in (400, 200)]
+    braced = [clinic.measured(20, days, in_brace=True) for days in (300, 100)]
+    bending = clinic.measured(20, 200, posture="bending")
+    assert compared(clinic) == standing
+    assert compared(clinic, b=braced[1].pk) == braced
+    assert compared(clinic, b=bending.pk) == [standing[1], bending]
+
+
+def test_compare_never_sets_a_lateral_beside_a_frontal_film(clinic):
+    frontal = [clinic.measured(30, days) for days in (400, 200)]
+    lateral = [laterals.measured(clinic, days) for days in (400, 200)]
+    assert compared(clinic, view="lateral") == compared(clinic, a=frontal[0].pk, b=lateral[1].pk) == lateral
+
+
+def test_compare_does_not_subtract_lengths_of_different_scales(clinic):
+    clinic.measured(days_ago=200, data=dicom(ImagerPixelSpacing=[0.5, 0.5]))
+    clinic.measured(days_ago=10, data=dicom(PixelSpacing=[0.4, 0.4]))
+    page = clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}compare/")
+    changes = {row.name: row.change for row in page.context["parameters"]}
+    assert (changes["T1 tilt"], changes["T1–T12 height"]) == ("0°", "")
+    assert "so magnified" in page.text
 
 
 def test_each_film_shows_its_own_levels(clinic):

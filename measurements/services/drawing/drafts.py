@@ -15,6 +15,7 @@ from measurements.spine.curves import Curve, Vertebra, curve_between, curve_from
 from measurements.spine.geometry import GeometryError, Line
 from measurements.spine.landmarks import Landmarks, check_landmarks
 from measurements.spine.levels import LEVELS
+from measurements.spine.parameters import parameters_of
 
 StoredCurve = dict[str, Any]
 
@@ -120,7 +121,8 @@ def check_finished(unsaved: Measurement) -> None:
         raise Refusal(
             "Keep at least one curve: a straight spine has its small angle. If the film is unusable, void it."
         )
-    if unsaved.view != "frontal" and not unsaved.landmarks:
+    treatments = list(unsaved.radiograph.patient.treatments.all())
+    if unsaved.view != "frontal" and not parameters_of(alignment.anatomy_of(unsaved, treatments)):
         raise Refusal("There is nothing to sign yet. Place the points of at least one value.")
     for at, curve in enumerate(unsaved.curves):
         for other in unsaved.curves[:at]:

@@ -16,7 +16,7 @@ export class Editor {
     this.view = view;
     this.handles = new Handles(view);
     this.guide = new Guide(view, () => this.show());
-    view.extras = () => [...this.ask("draw"), ...this.handles.draw(this.ask("handles")), ...this.guide.draw()];
+    view.extras = () => [...this.ask("draw"), ...this.handles.draw(this.ask("handles"), Boolean(this.guide.step)), ...this.guide.draw()];
     view.onGrab = (at, pointerType) => this.#grab(at, pointerType);
     view.onTap = (at) => (this.guide.step ? this.guide.tap(view.toFilm(at)) : this.#handleAt(at, "mouse")?.element.focus());
     view.onHover = (at) => this.handles.highlight(this.guide.step ? null : this.#handleAt(at, "mouse"));

@@ -6,12 +6,12 @@ import { distance } from "./spine.js";
 const APART_PX = 13;
 export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-/** Two curves meet at one disc, where their handles would hide each other. Each is set back a little, on a stalk. */
+/** Two curves or endplates meet at one disc, where their handles would hide each other. Each is set back a little, on a stalk. */
 function setApart(handles) {
-  const curves = handles.filter(({ kind }) => kind.startsWith("curve"));
-  for (const [at, one] of curves.entries()) {
-    for (const other of curves.slice(at + 1)) {
-      if (distance(one.at, other.at) >= APART_PX || one.kind === other.kind) continue;
+  const large = handles.filter(({ kind }) => kind !== "corners");
+  for (const [at, one] of large.entries()) {
+    for (const other of large.slice(at + 1)) {
+      if (distance(one.at, other.at) >= APART_PX || one.name === other.name) continue;
       const [above, below] = one.at[1] <= other.at[1] ? [one, other] : [other, one];
       const lacking = (APART_PX - (below.at[1] - above.at[1])) / 2;
       above.at = [above.at[0], above.at[1] - lacking];
@@ -28,14 +28,14 @@ export class Handles {
   }
 
   /** `groups` have a `kind` (their class), a `name` and `points`. A point that is in two belongs to the first. */
-  draw(groups) {
+  draw(groups, isPlacing) {
     this.#all = [];
     for (const { points, ...group } of groups) {
       for (const [number, point] of points.entries()) {
         if (!this.#all.some((handle) => handle.point === point)) this.#all.push({ ...group, point, number, at: this.view.toScreen(point) });
       }
     }
-    setApart(this.#all);
+    if (!isPlacing) setApart(this.#all); // a point that was just placed must show where it fell
     return this.#all.map((handle, index) => {
       const [[x1, y1], [cx, cy]] = [this.view.toScreen(handle.point), handle.at];
       const named = { id: `handle-${index}`, tabindex: 0, role: "button", "aria-label": `${handle.name}, point ${handle.number + 1}. Arrow keys move it.` };

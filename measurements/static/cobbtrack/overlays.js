@@ -107,7 +107,7 @@ function sideNames(view) {
     const letters = view.lightbox.look.behind ? ["L", "R"] : ["R", "L"];
     return letters.map((letter) => (view.drawing.isSideConfirmed ? letter : `${letter}?`));
   }
-  return { 1: ["Back", "Front"], [-1]: ["Front", "Back"] }[forward(view.spine.landmarks) * view.flip] ?? [];
+  return { 1: ["Rear", "Front"], [-1]: ["Front", "Rear"] }[forward(view.spine.landmarks) * view.flip] ?? [];
 }
 
 export function sideMarkers(view) {

@@ -13,8 +13,8 @@ from cobbtrack.accounts.permissions import Permission, may
 from measurements.models import Measurement, Radiograph, Study
 from measurements.models.films import View
 from measurements.reports.downloads import preview_response, thumbnail_response
-from measurements.services.care.matters import link_question
-from measurements.services.films import amending
+from measurements.services.care.tasks import link_question
+from measurements.services.films import amending, renumbering
 from measurements.services.intake import questions
 from measurements.trends import trend_of
 from measurements.web.patient.page import pulse_of
@@ -51,7 +51,7 @@ def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
         "rows": [row for track in trend.tracks for row in trend.rows(track) if row.film == shown],
         "siblings": [other for other in trend.films.values() if other.study_id == shown.study_id and other != shown],
         "question": questions.about_film(shown, trend),
-        "link_question": link_question(shown, trend),
+        "warnings": [link_question(shown, trend), renumbering.level_question(shown, trend)],
         "can_edit": may(request.user, Permission.SIGN_OFF_FILMS) and _can_be_measured(shown, version),
         "pulse": pulse,
     }

@@ -128,6 +128,6 @@ def sign_off(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     except Refusal as refusal:
         return JsonResponse(problem(refusal.code, str(refusal)), status=409 if isinstance(refusal, Conflict) else 400)
     messages.success(request, _signed_text(film))
-    # Laterals are in nobody's queue: whoever measured one came for this patient.
+    # Laterals are not in the queue of films to sign: whoever measured one came for this patient.
     then = next_to_review(request, film.study.patient_id) if film.curves else film.patient.get_absolute_url()
     return JsonResponse({"next": then})
