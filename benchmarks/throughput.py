@@ -2,11 +2,9 @@
 
 import re
 import statistics
-import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -14,6 +12,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.client import p95_ms, signed_in
+from benchmarks.site import temporary_site
 from tests.films import days_ago, dicom, encoded, phantom
 from tests.sites import Site
 
@@ -31,7 +30,7 @@ def _one_by_one(site: Site, size: tuple[int, int]) -> str:
         film, began = dicom(pixels=pixels), time.perf_counter()
         site.result(site.upload(patient, film))
         times.append(time.perf_counter() - began)
-    [child] = site.children("worker")[0].children()
+    child = site.working_child("worker")
     peak_kb = int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{child.pid}/status").read_text())[0])
     return (
         f"{size[0]}×{size[1]} DICOM, {len(film) / 1e6:.0f} MB: "
@@ -69,7 +68,7 @@ def _batch(site: Site, count: int) -> str:
 @click.command()
 @click.option("--batch", default=500)
 def main(batch: int) -> None:
-    with tempfile.TemporaryDirectory() as folder, closing(Site(Path(folder) / "site")) as site:
+    with temporary_site() as site:
         site.add_accounts()
         site.start().connect()
         site.result(site.upload(site.add_patient(), dicom()))  # the worker has loaded its network after this

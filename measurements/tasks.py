@@ -12,7 +12,7 @@ from django.db import close_old_connections
 from cobbtrack import pace
 from cobbtrack.celery import app, wake
 from measurements.services.background import heartbeats, leases, runner
-from measurements.services.background.jobs import JOBS_AT_ONCE, LANES_OF_ROLE, Lane, Run
+from measurements.services.background.jobs import JOBS_AT_ONCE, LANES_OF_ROLE, Lane, Outage, Run
 
 logger = logging.getLogger(__name__)
 
@@ -100,9 +100,9 @@ def _end_the_process_for(run: Run) -> None:
     """A thread cannot be stopped. The supervisor starts a new process, and the other jobs lose no attempt."""
     logger.error("Job %s %s has hung.", run.kind.name, run.subject)
     for other in _running.copy() - {run}:
-        leases.wait_out(other, "another job hung")
+        leases.wait_out(other, Outage("another job hung"))
     if run.outage:
-        leases.wait_out(run, run.outage)
+        leases.wait_out(run, Outage(run.outage))
     else:
         leases.put_off(run, leases.STOPPED)
     os._exit(1)

@@ -27,7 +27,7 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session", autouse=True)
 def _databases_of_sites(django_db_blocker):
-    Database.blocker = django_db_blocker
+    Database.unblocked = django_db_blocker.unblock
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def _on_the_server(statement):
 
 
 class Database:
-    blocker = None  # pytest-django's, set by conftest
+    unblocked = nullcontext  # under pytest-django, conftest puts its key here
 
     def __init__(self, folder, is_migrated=True):
         self.name = f"site_{uuid.uuid4().hex}" if POSTGRES else str(folder / SQLITE_FILE)
@@ -43,7 +43,7 @@ class Database:
         usual_settings, usual = connections.settings["default"], connections["default"]
         connections.settings["default"] = {**usual_settings, "NAME": self.name, "CONN_MAX_AGE": 0}
         connections["default"] = connections.create_connection("default")
-        with self.blocker.unblock():
+        with Database.unblocked():
             try:
                 yield
             finally:

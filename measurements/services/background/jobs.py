@@ -39,6 +39,10 @@ class Outage(Failure):
     """Something that the job needs is down. It waits, and spends no attempt."""
 
 
+class MissingSetting(Outage):
+    """An outage that only a restart can end, so it is seldom asked about."""
+
+
 @dataclass(eq=False)
 class Run:
     """One attempt at a job, held by a lease."""

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cobbtrack import pace
 from measurements.models import Job
-from measurements.services.background.jobs import NO_SUBJECT, Kind, Run
+from measurements.services.background.jobs import NO_SUBJECT, Kind, MissingSetting, Outage, Run
 
 STOPPED = "it stopped the process that ran it"
 OWED_AT_ONCE = 1000
@@ -25,7 +25,7 @@ def _due_in(seconds: float) -> dict[str, datetime]:
 def _is_due() -> Q:
     now = timezone.now()
     # A job that was scheduled in the future shows that the clock has been set back.
-    return Q(due_at__lte=now) | Q(scheduled_at__gt=now + timedelta(seconds=pace.SWEEP_EVERY_S))
+    return Q(due_at__lte=now) | Q(scheduled_at__gt=now + timedelta(seconds=pace.LEASE_S))
 
 
 def claimable(kind: Kind) -> QuerySet[Job]:
@@ -81,10 +81,13 @@ def put_off(run: Run, problem: str) -> None:
     _release(run, waits_s[-1], run.job.attempts, problem)
 
 
-def wait_out(run: Run, outage: str) -> None:
+def wait_out(run: Run, outage: Outage) -> None:
     shortest_s, longest_s = pace.OUTAGE_WAIT_S
     waited_s = (timezone.now() - run.job.queued_at).total_seconds()
-    _release(run, min(longest_s, max(shortest_s, waited_s / 10)), run.job.attempts - 1, outage)
+    wait_s = min(longest_s, max(shortest_s, waited_s / 10))
+    if isinstance(outage, MissingSetting):
+        wait_s = pace.MISSING_SETTING_WAIT_S
+    _release(run, wait_s, run.job.attempts - 1, str(outage))
 
 
 def retry_now(kinds: Iterable[Kind]) -> None:

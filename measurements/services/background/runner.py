@@ -47,12 +47,12 @@ def _attempt(run: Run) -> None:
         kind.give_up(run)
 
 
-def _outage(error: Exception) -> str:
+def _outage(error: Exception) -> Outage | None:
     if is_disk_full(error):
-        return "the disk is full"
+        return Outage("the disk is full")
     if isinstance(error, DATABASE_ERRORS):
-        return "the database cannot be used"
-    return str(error) if isinstance(error, Outage) else ""
+        return Outage("the database cannot be used")
+    return error if isinstance(error, Outage) else None
 
 
 def _problem(run: Run, error: Exception) -> str:
@@ -81,7 +81,7 @@ def perform(run: Run) -> Exception | None:
         _attempt(run)
     except Exception as error:
         if outage := _outage(error):
-            if outage != run.problem:
+            if str(outage) != run.problem:
                 logger.warning("Job %s %s waits: %s.", run.kind.name, run.subject, outage)
             _record(partial(leases.wait_out, run, outage))
             return None

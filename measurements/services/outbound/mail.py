@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from cobbtrack.accounts.models import User
 from measurements.exchange.undelivered import NoLongerNeeded, Undelivered
 from measurements.models import Alert, Delivery, Patient
-from measurements.services.background.jobs import Outage
+from measurements.services.background.jobs import MissingSetting, Outage
 from measurements.services.outbound import sending
 from measurements.services.writing import writing
 
@@ -102,7 +102,7 @@ def send(delivery: Delivery) -> str:
     if not has_server():
         if delivery.outcome != NO_SERVER:
             _message(delivery, address).send()  # a copy in the outbox folder, which reaches nobody
-        raise Outage(NO_SERVER)
+        raise MissingSetting(NO_SERVER)
     try:
         _message(delivery, address).send()
     except smtplib.SMTPRecipientsRefused as error:
