@@ -107,7 +107,7 @@ def test_a_full_disk_refuses_clearly_and_stores_nothing(new_site):
     seed = site.data.rename(site.folder / "seed")
     site.data.mkdir()
     script = (
-        f"mount -t tmpfs -o size=120m none data && cp -r {seed}/. data && mkdir -p data/films && "
+        f"mount -t tmpfs -o size=120m,mode=700 none data && cp -r {seed}/. data && mkdir -p data/films && "
         'mount -t tmpfs -o size=12m none data/films && exec "$@"'
     )
     site.start(inside=[*own_mounts, "sh", "-c", script, "sh"])
