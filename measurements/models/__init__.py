@@ -5,6 +5,7 @@ from measurements.models.arrivals import *  # noqa: F403
 from measurements.models.care import *  # noqa: F403
 from measurements.models.exchange import *  # noqa: F403
 from measurements.models.films import *  # noqa: F403
+from measurements.models.lenke import *  # noqa: F403
 from measurements.models.measurements import *  # noqa: F403
 from measurements.models.patients import *  # noqa: F403
 from measurements.models.records import *  # noqa: F403

@@ -14,7 +14,7 @@ from measurements.progression.operated import follow_operated_curves
 from measurements.progression.periods import Periods, periods_of
 from measurements.progression.policy import Policy
 from measurements.progression.replay import Replay
-from measurements.progression.series import Run, runs_of
+from measurements.progression.series import Run, Value, runs_of
 from measurements.progression.sides import settle_sides
 from measurements.progression.tracking import Track, TrackPoint, track_curves
 
@@ -47,6 +47,13 @@ class Evaluation:
 
     def run_with(self, track: Track, point: TrackPoint) -> Run | None:
         return next((run for run in self.runs[track] if any(value.point is point for value in run.values)), None)
+
+    def value_before(self, track: Track, point: TrackPoint) -> Value | None:
+        """The like value to quote a change from: the last sound one or, failing that, the last doubted one."""
+        run = self.run_with(track, point)
+        before = [v for v in run.values if v.day < point.film.day and not v.may_be_cut_short] if run else []
+        sound = [value for value in before if not value.is_doubted]
+        return (sound or before)[-1] if before else None
 
     def latest_point(self, track: Track) -> TrackPoint:
         """The value to quote: the one that counts on its last day."""

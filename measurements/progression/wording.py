@@ -35,10 +35,8 @@ def series_text(film: FilmValue) -> str:
 
 
 def _change_text(track: Track, point: TrackPoint, evaluation: Evaluation) -> str:
-    film, run = point.film, evaluation.run_with(track, point)
-    before = [value for value in run.values if value.day < film.day and not value.may_be_cut_short] if run else []
-    if before:
-        previous = ([value for value in before if not value.is_doubted] or before)[-1]
+    film = point.film
+    if previous := evaluation.value_before(track, point):
         change_deg = point.curve.shown_deg - previous.angle_deg
         direction = "up" if change_deg > 0 else "down"
         moved = f"{direction} {abs(change_deg)}°" if change_deg else "unchanged"

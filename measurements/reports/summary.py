@@ -1,7 +1,8 @@
 """A patient in sentences, for the page, the PDF and the notes."""
 
-from measurements.models import Radiograph
+from measurements.models import Patient, Radiograph
 from measurements.models.films import View
+from measurements.progression.lenke import Suggestion, suggest
 from measurements.progression.outcomes import Effect, Outcome, bending_direction, outcomes
 from measurements.progression.wording import day_text
 from measurements.trends import Trend
@@ -63,3 +64,16 @@ def taken_text(film: Radiograph) -> str:
     if film.in_brace:
         words.append("in brace")
     return ", ".join(words).capitalize()
+
+
+def lenke_suggestion(trend: Trend) -> Suggestion | None:
+    return suggest(trend.evaluation) if trend.patient.diagnosis == Patient.Diagnosis.IDIOPATHIC else None
+
+
+def lenke_text(suggestion: Suggestion) -> str:
+    """For example "Type 1, sagittal modifier N", or "Type 1 or 3"."""
+    if not suggestion.types:
+        return "No type fits this pattern"
+    *others, last = map(str, suggestion.types)
+    types = f"Type {', '.join(others)} or {last}" if others else f"Type {last}"
+    return f"{types}, sagittal modifier {suggestion.sagittal_modifier}" if suggestion.sagittal_modifier else types

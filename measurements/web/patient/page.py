@@ -1,58 +1,91 @@
-"""Finding, reading and managing patients."""
+"""A patient's page, and each parameter's trend."""
 
 import json
 from uuid import UUID
 
 from csp.decorators import csp_update
 from django.db.models import Count, Max
-from django.http import HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, passive
-from measurements.models import Radiograph
-from measurements.reports.chart import trend_figure
-from measurements.reports.summary import note_sentence, outcome_lines, unmeasured_note
-from measurements.trends import trend_of
+from measurements.models import Arrival, LenkeType, Listing, Radiograph, WorkItem
+from measurements.reports.alignment_table import alignment_tables, cell_text, notes_on, values_of
+from measurements.reports.chart import figure_of
+from measurements.reports.plot import parameter_plot
+from measurements.reports.summary import lenke_suggestion, lenke_text, note_sentence, outcome_lines, unmeasured_note
+from measurements.spine.parameters import PARAMETERS
+from measurements.trends import Trend, trend_of
 from measurements.web.intake.forms import UploadForm
 from measurements.web.shortcuts import patient_or_404
 
+# Plotly writes its own style sheet. Scripts stay strict.
+shows_a_chart = csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]
+TASKS = (WorkItem.Kind.FAILED, WorkItem.Kind.CONFIRM, WorkItem.Kind.UNSEEN, WorkItem.Kind.ARCHIVE)
+
 
 def pulse_of(patient_id: UUID) -> str:
-    """Changes whenever a film of the patient does."""
+    """Changes whenever a film of the patient does, and with each evaluation."""
     films = Radiograph.objects.filter(study__patient=patient_id).order_by("job").values_list("job")
-    return json.dumps(list(films.annotate(Count("pk"), Max("updated_at"))), default=str)
+    evaluated = Listing.objects.filter(patient=patient_id).values_list("written_at")
+    waiting = Arrival.objects.filter(patient=patient_id).count()
+    return json.dumps([list(films.annotate(Count("pk"), Max("updated_at"))), list(evaluated), waiting], default=str)
 
 
 @passive
 def patient_pulse(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
+    patient_or_404(patient_id)
     return JsonResponse({"pulse": pulse_of(patient_id)})
 
 
-# Plotly writes its own style sheet. Scripts stay strict.
-@csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]
+def _can_compare(trend: Trend) -> bool:
+    views = (trend.evaluation.films, trend.evaluation.laterals)
+    return any(sum(bool(trend.films[film.id].original) for film in films) > 1 for films in views)
+
+
+@shows_a_chart
 def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     shown = patient_or_404(patient_id)
     if shown.pk != patient_id:
         return redirect(shown)
     pulse, trend = pulse_of(shown.pk), trend_of(shown)
-    audit.viewed(request.user, "patient page", shown.pk)
-    films = list(trend.films.values())
+    audit.viewed(request.user, "the patient's page", shown.pk)
+    suggestion = lenke_suggestion(trend)
     context = {
         "patient": shown,
         "trend": trend,
-        "figure": trend_figure(trend) if trend.evaluation.films else None,
-        "tables": [(track.name(), trend.rows(track)[::-1]) for track in trend.tracks],
-        "films": [film for film in reversed(films) if film.original or film.is_voided],
-        "can_compare": sum(bool(film.curves and film.original) for film in films) > 1,
+        "tables": [(track, trend.rows(track)[::-1]) for track in trend.tracks],
+        "alignment_tables": alignment_tables(trend),
+        "films": [film for film in reversed(trend.films.values()) if film.original or film.is_voided],
+        "can_compare": _can_compare(trend),
         "outcomes": outcome_lines(trend),
+        "lenke_type": LenkeType.objects.filter(patient=shown).first(),
+        "lenke_suggested": suggestion and lenke_text(suggestion),
         "unmeasured": unmeasured_note(trend),
         "note": note_sentence(trend),
-        "live_alerts": trend.live_alerts,
         "past_alerts": [alert for alert in trend.alerts if alert.ended_at],
-        "tasks": shown.work_items.filter(kind__in=("failed", "confirm", "unseen", "archive")),
+        "tasks": shown.work_items.filter(kind__in=TASKS),
         "waiting_films": shown.arrivals.count(),
         "upload_form": UploadForm(),
         "pulse": pulse,
     }
     return render(request, "patients/patient.html", context)
+
+
+@shows_a_chart
+def parameter_trend(request: SignedInRequest, patient_id: UUID, code: str) -> HttpResponse:
+    if code not in PARAMETERS:
+        raise Http404
+    trend, parameter = trend_of(patient_or_404(patient_id)), PARAMETERS[code]
+    audit.viewed(request.user, f"the trend of {parameter.name}", trend.patient.pk)
+    values = values_of(parameter, trend)
+    context = {
+        "patient": trend.patient,
+        "parameter": parameter,
+        "figure": figure_of(parameter_plot(parameter, values, trend)) if values else None,
+        "rows": [(trend.films[film.id], value, cell_text(value)) for film, value in reversed(values)],
+        "notes": notes_on([value for _, value in values]),
+        "others": [other for other in PARAMETERS.values() if other is not parameter and values_of(other, trend)],
+    }
+    return render(request, "patients/parameter.html", context)

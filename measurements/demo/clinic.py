@@ -1,0 +1,105 @@
+"""Living each story through the site's own services."""
+
+import io
+from datetime import date, timedelta
+
+import numpy as np
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from cobbtrack.accounts.models import User
+from measurements.demo.stories import STORIES, Story, Visit
+from measurements.models import Decision, Patient, Radiograph, Treatment
+from measurements.services.background import jobs, runner
+from measurements.services.care import decisions, growth, plans, treatments
+from measurements.services.drawing.drafts import Marks
+from measurements.services.films import review
+from measurements.services.intake import filing, originals, registry
+from measurements.services.intake.incoming import Circumstances, Incoming
+from measurements.training.lateral_phantoms import MM_PER_PX, SagittalShape, draw_lateral
+from measurements.training.phantom_dicom import phantom_dicom
+from measurements.training.phantoms import draw_phantom
+
+UIV, LIV = "T4", "L1"
+DAYS_A_MONTH = 30.44
+
+
+def _day(months_ago: float) -> date:
+    return timezone.localdate() - timedelta(days=round(months_ago * DAYS_A_MONTH))
+
+
+def _measured(pixels: NDArray[np.uint8], patient: Patient, visit: Visit, view: str, surgeon: User) -> Radiograph:
+    dataset, file = (
+        phantom_dicom(pixels, patient.mrn, patient.name, patient.birth_date, _day(visit.months_ago)),
+        io.BytesIO(),
+    )
+    dataset.PixelSpacing = [MM_PER_PX, MM_PER_PX]
+    if view == "lateral":
+        dataset.ViewPosition, dataset.PatientOrientation = "LL", ["A", "F"]
+    dataset.save_as(file, enforce_file_format=True)
+    with originals.storing(file) as original:
+        incoming = Incoming.of(original, patient, Circumstances(posture="standing", in_brace=visit.in_brace))
+        film = filing.file_or_refuse(original, incoming, surgeon).film
+    assert film is not None
+    runner.work_off(runner.kinds_in(jobs.Lane.FILMS))
+    film.refresh_from_db()
+    return film
+
+
+def _take_films(patient: Patient, story: Story, visit: Visit, seed: int, surgeon: User) -> None:
+    is_operated = story.surgery_months_ago is not None and visit.months_ago < story.surgery_months_ago
+    fused = (UIV, LIV) if is_operated else None
+    pixels, _ = draw_phantom(visit.tilts_deg, seed, fused, visit.in_brace)
+    frontal = _measured(pixels, patient, visit, "frontal", surgeon)
+    if frontal.current and frontal.curves and (story.is_latest_signed or visit is not story.visits[-1]):
+        review.accept(frontal, frontal.current.version, surgeon)
+    if visit.junctional_deg is not None:
+        drawn = draw_lateral(SagittalShape(fused=fused, uiv=UIV, junctional_deg=visit.junctional_deg), seed)
+        lateral = _measured(drawn.pixels, patient, visit, "lateral", surgeon)
+        review.correct(lateral, 1, surgeon, marks=Marks(drawn.landmarks))
+
+
+def _hold_visit(patient: Patient, story: Story, visit: Visit, surgeon: User) -> None:
+    day = _day(visit.months_ago)
+    if visit.height_cm or visit.risser_grade is not None:
+        is_braced = story.brace_months_ago is not None and visit.months_ago < story.brace_months_ago
+        noted = {"height_cm": visit.height_cm, "risser_grade": visit.risser_grade}
+        growth.record_growth(patient, surgeon, day, brace_worn_hours=16 if is_braced else None, **noted)
+    if visit.decision:
+        closing = list(patient.alerts.filter(ended_at=None))
+        decision = decisions.decide(patient, surgeon, visit.decision, _day(0), closing=closing)
+        Decision.objects.filter(pk=decision.pk).update(decided_on=day, next_visit_on=_day(visit.months_ago - 6))
+
+
+def _record_treatments(patient: Patient, story: Story, surgeon: User) -> None:
+    recorded = []
+    if story.brace_months_ago:
+        brace = Treatment(kind=Treatment.Kind.BRACE, started_on=_day(story.brace_months_ago))
+        brace.brace_type, brace.prescribed_hours = "Boston", 18
+        recorded.append(brace)
+    if story.surgery_months_ago:
+        operation = Treatment(kind=Treatment.Kind.OPERATION, started_on=_day(story.surgery_months_ago))
+        operation.procedure, operation.upper_level, operation.lower_level = story.procedure, UIV, LIV
+        operation.surgeon_name = str(surgeon)
+        recorded.append(operation)
+    for months_ago in story.lengthenings_months_ago:
+        lengthening = Treatment.Procedure.LENGTHENING
+        recorded.append(Treatment(kind=Treatment.Kind.OPERATION, started_on=_day(months_ago), procedure=lengthening))
+    for treatment in recorded:
+        treatment.patient = patient
+        treatments.save(treatment, surgeon)
+
+
+def populate(surgeon: User) -> None:
+    for number, story in enumerate(STORIES, 1):
+        mrn = f"DEMO-{number}"
+        if Patient.objects.numbered(mrn).exists():
+            continue
+        details = {"name": story.name, "sex": story.sex, "diagnosis": story.diagnosis, "surgeon": surgeon}
+        patient = registry.register(surgeon, mrn=mrn, birth_date=_day(story.age_years * 12), **details)
+        _record_treatments(patient, story, surgeon)
+        for visit in story.visits:
+            _take_films(patient, story, visit, number, surgeon)
+            _hold_visit(patient, story, visit, surgeon)
+        if story.next_visit_in_months is not None:
+            plans.set_follow_up(patient, _day(-story.next_visit_in_months), surgeon)

@@ -1,0 +1,161 @@
+"""One page for the patient and their family, in plain words. It holds only values that a surgeon has signed."""
+
+import io
+from dataclasses import replace
+
+from PIL import Image as Pictures
+from PIL import ImageOps
+from reportlab.platypus import Flowable, Image, Spacer
+
+from measurements.models import Decision, Patient, Radiograph, Treatment
+from measurements.models.films import View
+from measurements.progression import counting
+from measurements.progression.history import FilmValue
+from measurements.progression.milestones import upright_films
+from measurements.progression.outcomes import Effect, surgical_correction
+from measurements.progression.tracking import Track
+from measurements.progression.wording import day_text
+from measurements.reports import paper
+from measurements.reports.paper import BOLD, WIDTH_PT, text
+from measurements.reports.paper_chart import PaperChart
+from measurements.reports.plot import GREY, cobb_plot
+from measurements.trends import Trend, trend_of
+
+FILM_WIDTH_PT, FILM_HEIGHT_PT, CHART_HEIGHT_PT, PICTURE_PX = 150, 235, 150, 1000
+PLACES = {
+    "proximal thoracic": "near the neck",
+    "thoracic": "in the upper back",
+    "thoracolumbar": "in the middle of the back",
+    "lumbar": "in the lower back",
+}
+POSTURES = {"standing": "standing", "sitting": "sitting", "supine": "lying down", "bending": "bending sideways"}
+PLANS: dict[str, str] = {
+    Decision.Kind.OBSERVE: "We will keep watching the curve.",
+    Decision.Kind.REPEAT_FILM: "We will take another X-ray to be sure.",
+    Decision.Kind.BRACE: "We will start a brace, or adjust the one in use.",
+    Decision.Kind.SURGERY: "We will talk with you about an operation.",
+    Decision.Kind.MEASUREMENT_ERROR: "The surgeon looked at the X-rays and found no true change.",
+    Decision.Kind.DISCHARGE: "No more visits are planned at this clinic.",
+}
+
+
+def _taken(film: FilmValue) -> str:
+    return f"{POSTURES[film.posture]}, in the brace" if film.in_brace else POSTURES[film.posture]
+
+
+def _change_sentence(track: Track, trend: Trend) -> str:
+    point = trend.evaluation.latest_point(track)
+    run = trend.evaluation.run_with(track, point)
+    if run is None or run.measured[0].day >= point.film.day:
+        return ""
+    first = run.measured[0]
+    change_deg, since = point.curve.shown_deg - first.angle_deg, f"on {day_text(first.day)} ({first.angle_deg}°)"
+    if abs(change_deg) < trend.policy.progression_deg:
+        return f"That is about the same as {since}."
+    return f"That is {abs(change_deg)}° {'more' if change_deg > 0 else 'less'} than {since}."
+
+
+def _curve_sentence(track: Track, trend: Trend) -> str:
+    point = trend.evaluation.latest_point(track)
+    sentences = [
+        f"The curve {PLACES[track.region]} measured {point.curve.shown_deg}° on {day_text(point.film.day)}, "
+        f"{_taken(point.film)}.",
+        _change_sentence(track, trend),
+    ]
+    for outcome in surgical_correction(track, trend.evaluation):
+        if outcome.effect is Effect.SURGICAL_CORRECTION:
+            sentences.append(f"Before the operation it was {outcome.before.angle_deg}°.")
+    return " ".join(sentences)
+
+
+def _picture(value: FilmValue, heading: str, trend: Trend) -> list[Flowable]:
+    """Without the surgeon's lines, and facing the same way as its neighbour."""
+    measurement, jpeg = trend.films[value.id].current, io.BytesIO()
+    assert measurement is not None
+    with measurement.preview.open("rb") as file:
+        picture = Pictures.open(file).convert("L")
+    picture.thumbnail((PICTURE_PX, PICTURE_PX))
+    (ImageOps.mirror(picture) if measurement.facing == "behind" else picture).save(jpeg, "JPEG", quality=88)
+    point = trend.tracks[0].on(value)
+    angle = f", {point.curve.shown_deg}°" if point else ""
+    return [
+        Image(jpeg, FILM_WIDTH_PT, FILM_HEIGHT_PT, kind="proportional", hAlign="LEFT"),
+        Spacer(0, 3),
+        text(f"{heading}: {day_text(value.day)}{angle}", 9, BOLD),
+        text(_taken(value).capitalize(), 8, colour=GREY),
+    ]
+
+
+def _pictures(trend: Trend) -> list[Flowable]:
+    """The first and the latest that were taken alike."""
+    pictured = [film for film in trend.evaluation.films if trend.films[film.id].original]
+    films = upright_films(pictured) or counting.one_a_day(pictured)
+    if not films:
+        return []
+    if len(films) == 1:
+        return _picture(films[0], "X-ray", trend)
+    columns = [_picture(films[0], "First", trend), _picture(films[-1], "Latest", trend)]
+    return [paper.side_by_side(columns, [WIDTH_PT / 2.5] * 2)]
+
+
+def _chart(trend: Trend) -> list[Flowable]:
+    """Only the curves of today, and without the clinic's words for severity."""
+    plot, current = cobb_plot(trend), trend.evaluation.current_tracks
+    plain = replace(plot, traces=plot.traces[: len(current)], bands=[replace(band, name="") for band in plot.bands])
+    names = [
+        text(f"— The curve {PLACES[track.region]}", 8.5, BOLD, trace.colour)
+        for track, trace in zip(current, plain.traces, strict=True)
+    ]
+    key = text("A square is an X-ray taken in a brace, or not standing.", 8, colour=GREY)
+    return [
+        text("Over time", 12, BOLD),
+        PaperChart(plain, WIDTH_PT, CHART_HEIGHT_PT).drawing,
+        Spacer(0, 3),
+        *names,
+        key,
+    ]
+
+
+def _plan(trend: Trend) -> list[Flowable]:
+    patient, lines = trend.patient, []
+    if decision := patient.decisions.last():
+        lines.append(f"Decided on {day_text(decision.decided_on)}: {PLANS[decision.kind]}")
+    for treatment in trend.treatments:
+        if treatment.kind == Treatment.Kind.BRACE and treatment.is_brace_on(trend.today) and treatment.prescribed_hours:
+            lines.append(f"Wear the brace for {treatment.prescribed_hours} hours a day.")
+    if patient.follow_up_on and patient.follow_up_on >= trend.today:
+        lines.append(f"The next visit is due on {day_text(patient.follow_up_on)}.")
+    elif not patient.discharged_on:
+        lines.append("Please ask the clinic when the next visit is due.")
+    return [text("The plan", 12, BOLD), *(text(line, 10.5) for line in lines)]
+
+
+def _unsigned_note(patient: Patient, trend: Trend) -> list[Flowable]:
+    frontal = Radiograph.objects.filter(study__patient=patient, view=View.FRONTAL, voided_at=None)
+    newest_on = max(frontal.values_list("study__acquired_on", flat=True), default=None)
+    if newest_on is None or any(film.day == newest_on for film in trend.evaluation.films):
+        return []
+    return [text(f"The X-ray of {day_text(newest_on)} has not been checked by a surgeon yet, and is left out.", 10.5)]
+
+
+def family_pdf(patient: Patient) -> bytes:
+    trend = trend_of(patient, is_signed_only=True)
+    story: list[Flowable] = [
+        text(f"{patient.name}: the spine's X-rays", 18, BOLD),
+        text(f"{patient.mrn} · born {day_text(patient.birth_date)} · printed {day_text(trend.today)}", colour=GREY),
+        Spacer(0, 6),
+        *(text(_curve_sentence(track, trend), 10.5) for track in trend.evaluation.current_tracks),
+        *_unsigned_note(patient, trend),
+    ]
+    if trend.evaluation.films:
+        about = (
+            "A curve is measured in degrees, and 0° is straight. Two X-rays of the same spine often differ by a few."
+        )
+        story += [text(about, 9, colour=GREY), Spacer(0, 6), *_pictures(trend), Spacer(0, 6), *_chart(trend)]
+    elif not _unsigned_note(patient, trend):
+        story.append(text("No X-ray has been measured yet.", 10.5))
+    notice = (
+        "Made with CobbTrack, which is not a cleared medical device. Ask your surgeon about anything on this sheet."
+    )
+    story += [Spacer(0, 6), *_plan(trend), Spacer(0, 8), text(notice, 7.5, colour=GREY)]
+    return paper.one_page("The spine's X-rays", story)

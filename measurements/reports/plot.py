@@ -1,0 +1,210 @@
+"""What a chart shows, whether it is drawn in a browser or on paper."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from enum import StrEnum
+from itertools import pairwise
+
+from measurements.care.maturity import HeightVelocity
+from measurements.models import Alert, Treatment
+from measurements.progression.history import STANDING, FilmValue
+from measurements.progression.policy import BAND_NAMES, Policy
+from measurements.progression.series import Run
+from measurements.progression.tracking import Track
+from measurements.progression.wording import day_text, series_text
+from measurements.spine.parameters import Parameter, ParameterValue
+from measurements.trends import Trend, TrendRow
+
+LINE_COLOURS = ("#16324f", "#1d78b5", "#7a5ea8", "#4d7f78", "#6b7280")
+BAND_COLOURS = ("#ffffff", "#f4f8f3", "#fdf7e3", "#fdecdc", "#fbe0de")
+ALERT_COLOURS = {"high": "#b3261e", "watch": "#8a5700"}
+INK, GREY, RULE, BRACE_GREY = "#1b2733", "#56636f", "#d5dbe1", "#dde3ea"
+LEAST_SPAN = {"deg": 10, "mm": 30}  # so that noise does not look like a trend
+
+
+class Shape(StrEnum):
+    CIRCLE = "circle"  # standing, out of brace
+    SQUARE = "square"  # in brace, or sitting
+    DIAMOND = "diamond"  # not compared
+    CROSS = "x"  # doubted
+
+
+@dataclass(frozen=True)
+class Mark:
+    day: date
+    value: float
+    text: str
+    shape: Shape
+    is_reviewed: bool
+    details: list[str]
+    path: str
+    alert_priority: str = ""  # of a live alert that this value gave its priority
+
+
+@dataclass(frozen=True)
+class Line:
+    points: Sequence[tuple[date, float | None]]  # None is a gap
+    is_dotted: bool = False
+
+
+@dataclass(frozen=True)
+class Zone:
+    """Around a reference, the values that are no change by the policy."""
+
+    start: date
+    end: date
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Trace:
+    name: str
+    colour: str
+    marks: list[Mark]
+    lines: list[Line]
+    zones: list[Zone] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Band:
+    name: str
+    colour: str
+    low: int
+    high: float
+
+
+@dataclass(frozen=True)
+class Plot:
+    start: date
+    end: date
+    low: float
+    high: float
+    unit_sign: str
+    traces: list[Trace]
+    treatments: Sequence[Treatment]
+    bands: Sequence[Band] = ()
+    velocities: Sequence[HeightVelocity] = ()
+
+
+def _time_span(days: Sequence[date]) -> tuple[date, date]:
+    margin = max(timedelta(days=20), (max(days) - min(days)) * 0.05)
+    return min(days) - margin, max(days) + margin
+
+
+def _bands(policy: Policy, high: float) -> list[Band]:
+    edges = pairwise((0, *policy.boundaries_deg))
+    top = (policy.very_severe_deg, high)
+    return [
+        Band(name, colour, *span) for name, colour, span in zip(BAND_NAMES, BAND_COLOURS, (*edges, top), strict=True)
+    ]
+
+
+def _shape(film: FilmValue, is_compared: bool, is_doubted: bool) -> Shape:
+    if is_doubted:
+        return Shape.CROSS
+    if not is_compared:
+        return Shape.DIAMOND
+    return Shape.CIRCLE if film.series == STANDING else Shape.SQUARE
+
+
+def _alert_priorities(trend: Trend) -> dict[str, str]:
+    """By curve id: each live alert at the first value that gave it its priority."""
+    priorities = {}
+    for alert in trend.live_alerts:
+        if alert.subject == Alert.Subject.CURVE:
+            first = next(finding for finding in alert.findings if finding["priority"] == alert.priority)
+            priorities[first["curve"]] = alert.priority
+    return priorities
+
+
+def _mark(row: TrendRow, alert_priorities: dict[str, str]) -> Mark:
+    film, curve = row.point.film, row.point.curve
+    notes = [series_text(film), "flagged for review" if curve.is_doubted else row.film.review_status]
+    if row.is_reference:
+        notes.append("reference")
+    if not row.is_compared:
+        notes.append("not compared")
+    return Mark(
+        day=film.day,
+        value=curve.shown_deg,
+        text=f"{curve.shown_deg}°",
+        shape=_shape(film, row.is_compared, curve.is_doubted),
+        is_reviewed=film.reviewed,
+        details=[f"{row.name}: {curve.shown_deg}°", day_text(film.day), ", ".join(filter(None, notes))],
+        path=row.film.get_absolute_url(),
+        alert_priority=alert_priorities.get(curve.id, ""),
+    )
+
+
+def _line(run: Run, trend: Trend) -> Line:
+    """With a gap on each day that has a like film without this curve."""
+    angles_deg = {value.day: value.angle_deg for value in run.measured}
+    alike = [film for film in trend.evaluation.films if film.series == run.series]
+    days = sorted({film.day for film in alike if trend.evaluation.periods.of(film.day) == run.period})
+    return Line([(day, angles_deg.get(day)) for day in days], is_dotted=run.series != STANDING)
+
+
+def _zones(runs: Sequence[Run], trend: Trend, end: date) -> list[Zone]:
+    ends = [*(start.day for start in trend.evaluation.periods.starts), end]
+    within_deg = trend.policy.progression_deg - 1
+    zones = []
+    for run in runs:
+        if run.sound and run.series == STANDING:
+            reference = run.sound[0]
+            low, high = reference.angle_deg - within_deg, reference.angle_deg + within_deg
+            zones.append(Zone(reference.day, ends[run.period], low, high))
+    return zones
+
+
+def colour_of(track: Track, trend: Trend) -> str:
+    return LINE_COLOURS[min(trend.tracks.index(track), len(LINE_COLOURS) - 1)]
+
+
+def cobb_plot(trend: Trend, velocities: Sequence[HeightVelocity] = ()) -> Plot:
+    """For a patient with at least one measured film."""
+    days = [film.day for film in trend.evaluation.films] + [treatment.started_on for treatment in trend.treatments]
+    start, end = _time_span(days + [velocity.until for velocity in velocities])
+    alert_priorities, traces = _alert_priorities(trend), []
+    for track in trend.tracks:
+        runs = trend.evaluation.runs[track]
+        is_major = track is trend.tracks[0]
+        traces.append(
+            Trace(
+                track.name(),
+                colour_of(track, trend),
+                [_mark(row, alert_priorities) for row in trend.rows(track)],
+                [_line(run, trend) for run in runs],
+                _zones(runs, trend, end) if is_major else [],
+            )
+        )
+    high = max(trend.policy.very_severe_deg + 5, max(mark.value for trace in traces for mark in trace.marks) + 12)
+    return Plot(start, end, 0, high, "°", traces, trend.treatments, _bands(trend.policy, high), velocities)
+
+
+def _parameter_mark(film: FilmValue, value: ParameterValue, trend: Trend) -> Mark:
+    return Mark(
+        day=film.day,
+        value=value.parameter.shown(value.value),
+        text=value.text,
+        shape=_shape(film, film.is_compared, film.flagged),
+        is_reviewed=film.reviewed,
+        details=[f"{value.name}: {value.text}", day_text(film.day), series_text(film)],
+        path=trend.films[film.id].get_absolute_url(),
+    )
+
+
+def parameter_plot(parameter: Parameter, values: Sequence[tuple[FilmValue, ParameterValue]], trend: Trend) -> Plot:
+    """A line joins only like films of one period, with one kind of scale."""
+    lines: dict[object, list[tuple[date, float | None]]] = {}
+    for film, value in values:
+        if film.is_compared:
+            likeness = (film.series, trend.evaluation.periods.of(film.day), value.scale)
+            lines.setdefault(likeness, []).append((film.day, parameter.shown(value.value)))
+    marks = [_parameter_mark(film, value, trend) for film, value in values]
+    trace = Trace(parameter.name, LINE_COLOURS[0], marks, [Line(points) for points in lines.values()])
+    start, end = _time_span([mark.day for mark in marks] + [treatment.started_on for treatment in trend.treatments])
+    amounts, margin = [mark.value for mark in marks], LEAST_SPAN[parameter.unit] / 2
+    unit_sign = "°" if parameter.unit == "deg" else " mm"
+    return Plot(start, end, min(amounts) - margin, max(amounts) + margin, unit_sign, [trace], trend.treatments)
