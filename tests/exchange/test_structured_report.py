@@ -5,22 +5,22 @@ from datetime import UTC, datetime
 import highdicom as hd
 import numpy as np
 import pytest
+from pydicom.sr.codedict import codes
 
-from measurements.exchange.structured_report import annotated_capture
 from measurements.imaging.errors import NotAnImage
 from measurements.imaging.film import read_header
-from measurements.models import Delivery
 from measurements.services.films import amending, review
 from measurements.spine.geometry import line_tilt_deg
 from tests import needs
+from tests.api.laterals import lateral, measure_lateral
 from tests.films import dicom, phantom, png, saved
 
 
 def dciodvfy_errors(path):
     checked = subprocess.run([needs.program("dciodvfy"), path], capture_output=True, text=True, errors="replace")
-    return [line for line in checked.stderr.splitlines() if line.startswith("Error")] + [checked.returncode] * bool(
-        checked.returncode
-    )
+    errors = [line for line in checked.stderr.splitlines() if line.startswith("Error")]
+    assert errors or checked.returncode == 0, checked.stderr
+    return errors
 
 
 def report(clinic, film):
@@ -44,18 +44,50 @@ def test_a_curve_keeps_its_tracking_uid_and_its_lines_lie_on_the_stored_image(cl
     assert upper - lower == pytest.approx(angle.value, abs=0.1)
 
 
-@pytest.mark.parametrize("is_signed", [False, True])
-def test_dciodvfy_accepts_report_and_picture(clinic, tmp_path, is_signed):
-    film = clinic.measured(data=dicom(name="Zoë Lovelace", PatientSex="U", StudyTime="10:30:00"))
-    if is_signed:
-        review.accept(film, 1, clinic.surgeon)
-    (tmp_path / "report").write_bytes(report(clinic, film).getvalue())
-    (tmp_path / "picture").write_bytes(saved(annotated_capture(film.current)))
-    assert dciodvfy_errors(tmp_path / "report") == dciodvfy_errors(tmp_path / "picture") == []
-    document = hd.sr.srread(tmp_path / "report")
-    assert (document.VerificationFlag == "VERIFIED", document.PatientName) == (is_signed, "Lovelace^Zoë")
+def test_dciodvfy_accepts_report_and_picture(clinic, archive, tmp_path):
+    film = clinic.measured(data=dicom(name="Zoë Ada Lovelace", StudyTime="10:30:00", PixelSpacing=[0.5, 0.5]))
+    (tmp_path / "unsigned").write_bytes(report(clinic, film).getvalue())
+    review.accept(film, 1, clinic.surgeon)
+    clinic.work()
+    for name, dataset in zip(("signed", "picture"), archive.stored, strict=True):
+        (tmp_path / name).write_bytes(saved(dataset))
+    assert [dciodvfy_errors(tmp_path / name) for name in ("unsigned", "signed", "picture")] == [[], [], []]
+    unsigned, signed = (hd.sr.srread(tmp_path / name) for name in ("unsigned", "signed"))
+    assert (unsigned.VerificationFlag, signed.VerificationFlag) == ("UNVERIFIED", "VERIFIED")
+    assert signed.PatientName == "Lovelace^Zoë Ada"
     with pytest.raises(NotAnImage, match="CobbTrack made"), (tmp_path / "picture").open("rb") as picture:
         read_header(picture)
+
+
+def numbers(response):
+    """Each number's value, unit and method, by its code."""
+    document = hd.sr.srread(io.BytesIO(response.getvalue()))
+    found = {}
+    for item in hd.sr.utils.find_content_items(document, value_type="NUM", recursive=True):
+        methods = hd.sr.utils.find_content_items(item, name=codes.SCT.MeasurementMethod)
+        found[item.name.value] = item.value, item.unit.value, methods[0].value.value if methods else None
+    return found
+
+
+def test_every_parameter_is_reported_with_its_unit_and_scale_but_not_as_a_curve(clinic):
+    film = clinic.measured(data=dicom(PixelSpacing=[0.5, 0.5]))
+    served = clinic.api().get(f"/api/v1/radiographs/{film.pk}/").json()["parameters"]
+    expected = {each["code"]: (each["value"], each["unit"], each.get("scale")) for each in served}
+    assert numbers(report(clinic, film)) == {**expected, "285285000": (film.major_angle_deg, "deg", None)}
+    assert expected["t1_l5_offset"][1:] == ("mm", "pixel_spacing")
+    assert len(only_group(report(clinic, film)).get_measurements()) == 1
+
+
+def test_a_lateral_film_is_reported_once_a_surgeon_has_measured_it(clinic, archive, tmp_path):
+    film = lateral(clinic)
+    assert report(clinic, film).status_code == 404
+    measure_lateral(clinic, film)
+    clinic.work()
+    assert numbers(report(clinic, film))["sacral_slope"] == (40, "deg", None)
+    for dataset in archive.stored:
+        (tmp_path / "sent").write_bytes(saved(dataset))
+        assert dciodvfy_errors(tmp_path / "sent") == []
+    assert len(archive.stored) == 2
 
 
 def test_a_moved_film_is_reported_under_its_new_patient(clinic):
@@ -70,22 +102,15 @@ def test_only_dicom_films_have_a_report(clinic):
     assert report(clinic, clinic.measured(data=png())).status_code == 404
 
 
-def test_the_pacs_is_owed_each_change_to_a_signed_film_once(clinic, settings):
-    settings.PACS = "ARCHIVE@127.0.0.1:1"
-    film, owed, instances = clinic.measured(), Delivery.objects.filter(channel="pacs"), set()
-    clinic.restate(film, posture="standing")
-    assert not owed.exists()
-    for count, change in (
-        (1, lambda: review.accept(film, 1, clinic.surgeon)),
-        (1, lambda: clinic.restate(film)),
-        (2, lambda: clinic.restate(film, facing="behind")),
-        (3, lambda: clinic.restate(film, in_brace=True)),
-        (4, lambda: amending.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)),
-        (5, lambda: clinic.correct(film, 40)),
-    ):
-        change()
-        instances.add(hd.sr.srread(io.BytesIO(report(clinic, film).getvalue())).SOPInstanceUID)
-        assert owed.count() == len(instances) == count
+def test_one_uid_names_one_content_also_with_no_pacs(clinic):
+    film = clinic.measured()
+    first = report(clinic, film).getvalue()
+    clinic.measured(32, 200)
+    assert report(clinic, film).getvalue() == first
+    for facing in ("behind", "front"):
+        amending.amend(film, clinic.staff, facing=facing)
+    uids = {hd.sr.srread(io.BytesIO(data)).SOPInstanceUID for data in (first, report(clinic, film).getvalue())}
+    assert len(uids) == 2
 
 
 def test_a_report_says_how_the_film_was_taken_and_when_it_was_signed(clinic):
@@ -101,6 +126,6 @@ def test_a_report_says_how_the_film_was_taken_and_when_it_was_signed(clinic):
 
 def test_a_film_that_turns_out_to_be_lateral_gives_no_angle(clinic):
     film = clinic.measured()
-    clinic.restate(film, is_lateral=True)
+    amending.amend(film, clinic.staff, view="lateral")
     assert report(clinic, film).status_code == 404
     assert clinic.api().get(f"/api/v1/measurements/{film.current_id}/").json()["is_voided"]

@@ -1,0 +1,102 @@
+"""A PACS on loopback that can be made to misbehave, and films to put in it."""
+
+import fnmatch
+import threading
+
+from pydicom.dataset import Dataset
+from pydicom.uid import generate_uid
+from pynetdicom import AE, StoragePresentationContexts, build_context, evt
+from pynetdicom.sop_class import (
+    StudyRootQueryRetrieveInformationModelFind,
+    StudyRootQueryRetrieveInformationModelMove,
+    Verification,
+)
+
+from tests import films
+from tests.sites import free_port
+
+LEVEL_KEYS = {"STUDY": "StudyInstanceUID", "SERIES": "SeriesInstanceUID", "IMAGE": "SOPInstanceUID"}
+NOT_MATCHED = ("QueryRetrieveLevel", "SpecificCharacterSet")
+
+
+def archived(days_ago, description="XR Scoliosis series", angle=None, **header):
+    """A small film unless it has an angle, and so is to be measured."""
+    pixels = None if angle else films.phantom(30)[0][::16, ::16].copy()
+    return films.dataset(angle, films.days_ago(days_ago), pixels=pixels, StudyDescription=description, **header)
+
+
+def second_view(film, **header):
+    return archived(
+        0, film.StudyDescription, StudyInstanceUID=film.StudyInstanceUID, StudyDate=film.StudyDate, **header
+    )
+
+
+def unsendable(film):
+    """Of a class that the receiver does not take."""
+    film.SOPClassUID = generate_uid()
+    return film
+
+
+class Archive:
+    def __init__(self):
+        self.port, self.films, self.stored, self.moved = free_port(), [], [], []
+        self.address, self.receiver_port = f"ARCHIVE@127.0.0.1:{self.port}", None
+        self.status, self.leaves_out = 0x0000, ()
+        self.is_answering = threading.Event()
+        self.is_answering.set()
+        self.entity = AE("ARCHIVE")
+        self.entity.supported_contexts = StoragePresentationContexts
+        for service in (
+            Verification,
+            StudyRootQueryRetrieveInformationModelFind,
+            StudyRootQueryRetrieveInformationModelMove,
+        ):
+            self.entity.add_supported_context(service)
+
+    def __enter__(self):
+        handlers = [(evt.EVT_C_STORE, self._store), (evt.EVT_C_FIND, self._find), (evt.EVT_C_MOVE, self._move)]
+        self.server = self.entity.make_server(("127.0.0.1", self.port), evt_handlers=handlers)
+        self.entity._servers.append(self.server)
+        threading.Thread(target=self.server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.is_answering.set()
+        self.entity.shutdown()
+
+    def holding(self, modality):
+        return [dataset for dataset in self.stored if dataset.Modality == modality]
+
+    def _store(self, event):
+        if not self.status:
+            self.stored.append(event.dataset)
+            self.stored[-1].file_meta = event.file_meta
+        return self.status
+
+    def _matching(self, query):
+        asked = {key.keyword: str(key.value) for key in query if key.value and key.keyword not in NOT_MATCHED}
+        return [film for film in self.films if all(fnmatch.fnmatchcase(film.get(key), asked[key]) for key in asked)]
+
+    def _find(self, event):
+        self.is_answering.wait()
+        if self.status:
+            yield self.status, None
+            return
+        query = event.identifier
+        one_each = {film.get(LEVEL_KEYS[query.QueryRetrieveLevel]): film for film in self._matching(query)}
+        for film in one_each.values():
+            match = Dataset()
+            match.SpecificCharacterSet = "ISO_IR 192"
+            for key in query:
+                if key.keyword in film and key.keyword not in self.leaves_out:
+                    match[key.tag] = film[key.tag]
+            yield 0xFF00, match
+
+    def _move(self, event):
+        found = self._matching(event.identifier)
+        contexts = [build_context(films.dataset().SOPClassUID)]
+        yield ("127.0.0.1", self.receiver_port, {"contexts": contexts}) if self.receiver_port else (None, None)
+        yield len(found)
+        for film in found:
+            self.moved.append(film)
+            yield 0xFF00, film

@@ -1,0 +1,51 @@
+import pytest
+from pydicom import uid
+from pynetdicom import AE, ALL_TRANSFER_SYNTAXES
+from pynetdicom.pdu import P_DATA_TF
+
+from measurements.imaging.dicom import DECODABLE_SYNTAXES
+from measurements.models import Arrival, Radiograph
+from tests.films import dataset
+from tests.sites import eventually
+
+FILM = uid.ComputedRadiographyImageStorage
+
+
+def associated(port, *offers):
+    sender = AE("ARCHIVE")
+    for syntaxes in offers:
+        sender.add_requested_context(FILM, syntaxes)
+    return sender.associate("127.0.0.1", port)
+
+
+def test_only_syntaxes_that_we_decode_are_accepted(receiver_port):
+    association = associated(receiver_port, *ALL_TRANSFER_SYNTAXES)
+    accepted = {context.transfer_syntax[0] for context in association.accepted_contexts}
+    association.release()
+    assert accepted == set(DECODABLE_SYNTAXES) and uid.JPEG2000MC not in accepted
+
+
+def test_a_sender_that_can_choose_is_not_made_to_lose_detail(receiver_port):
+    association = associated(receiver_port, [uid.JPEGBaseline8Bit, uid.ExplicitVRLittleEndian])
+    [context] = association.accepted_contexts
+    association.release()
+    assert context.transfer_syntax == [uid.ExplicitVRLittleEndian]
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_film_that_is_cut_off_leaves_no_file(receiver_port, settings):
+    association, sent = associated(receiver_port, uid.ExplicitVRLittleEndian), []
+    wire = association.dul.socket
+    send = wire.send
+
+    def send_only_the_start(data):
+        if data[0] == P_DATA_TF().pdu_type and len(sent) < 5:
+            sent.append(send(data))
+        elif len(sent) == 5:
+            sent.append(eventually(lambda: list(settings.FILE_UPLOAD_TEMP_DIR.iterdir()), 30))
+            wire.close()
+
+    wire.send = send_only_the_start
+    assert "Status" not in association.send_c_store(dataset())
+    eventually(lambda: not list(settings.FILE_UPLOAD_TEMP_DIR.iterdir()), 30)
+    assert len(sent) == 6 and not Radiograph.objects.exists() and not Arrival.objects.exists()
