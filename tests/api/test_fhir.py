@@ -10,6 +10,7 @@ from measurements.models import Alert
 from measurements.services.films import amending, review
 from measurements.services.records import merging
 from tests import needs
+from tests.api.laterals import lateral, measure_lateral
 from tests.films import days_ago, dicom
 
 KINDS = ("Patient", "Observation", "DiagnosticReport", "Procedure", "Flag")
@@ -32,7 +33,8 @@ def every_kind_of_resource(clinic):
     clinic.imported((900, 58), (800, "surgery"), (700, 15))
     clinic.correct(clinic.measured(30, 50), 31)
     amending.void(clinic.measured(30, 20), "Blurred", clinic.staff)
-    clinic.measured(32, in_brace=True)
+    clinic.measured(data=dicom(32, PixelSpacing=[0.5, 0.5]), in_brace=True)
+    measure_lateral(clinic, lateral(clinic))
     clinic.file(dicom())
     merging.merge(clinic.register("B-2", "<b>Ada</b>"), clinic.patient, clinic.staff)
     api = clinic.api(is_read_only=True)
@@ -114,7 +116,7 @@ def test_errors_are_operation_outcomes(clinic, path, status):
     assert (response.status_code, response.json()["resourceType"]) == (status, "OperationOutcome")
 
 
-@pytest.mark.parametrize("sort", ["", "&_sort=date", "&_sort=-date"])
+@pytest.mark.parametrize("sort", ["", "&_sort=date", "&_sort=-date", "&_sort=-_lastUpdated"])
 def test_paging_skips_nothing_when_a_row_stops_matching(clinic, sort):
     for number in range(4):
         clinic.imported((190, 22), (10, 30), mrn=f"P-{number}")
@@ -129,3 +131,13 @@ def test_paging_skips_nothing_when_a_row_stops_matching(clinic, sort):
             url = next((link["url"] for link in bundle["link"] if link["relation"] == "next"), None)
         assert len(set(seen)) == len(seen) == total > 3
     assert api.get("/fhir/Flag?_after=1").status_code == 400
+
+
+def test_summary_and_total(clinic):
+    api = clinic.api()
+    for query in ("_summary=false", "_summary=true", "_summary=data", "_elements=name"):
+        assert found(api, "Patient", query) == found(api, "Patient")
+    counted = api.get("/fhir/Patient?_summary=count").json()
+    assert counted["total"] == 1 and "entry" not in counted
+    assert "total" not in api.get("/fhir/Patient?_total=none").json()
+    assert api.get("/fhir/Patient?_summary=maybe").status_code == 400

@@ -216,3 +216,27 @@ def test_a_merge_is_announced_and_the_old_record_takes_no_change(clinic):
     assert Delivery.objects.get(event="alert.updated").payload["data"]["patient"] == str(clinic.patient.pk)
     response = clinic.api().patch(f"/api/v1/patients/{duplicate.pk}/", {"name": "Ada King"}, "application/json")
     assert response.status_code == 409 and str(clinic.patient.pk) in response.json()["message"]
+
+
+def test_a_twins_film_is_another_patients(clinic):
+    response = upload(clinic.api(), clinic.patient, dicom(name="Beth Lovelace"))
+    assert (response.status_code, response.json()["code"]) == (409, "other_patient")
+    assert AuditEvent.objects.filter(what="a name in a refusal", patient_id=clinic.patient.pk).exists()
+
+
+def test_the_header_speaks_where_the_request_is_silent(clinic):
+    api, empty = clinic.api(), dict.fromkeys(("acquired_on", "view", "posture", "in_brace"), "")
+    silent = upload(api, clinic.patient, dicom(SeriesDescription="Supine in brace"), **empty).json()
+    stated = upload(
+        api, clinic.patient, dicom(SeriesDescription="Supine in brace"), in_brace="false", view="lateral"
+    ).json()
+    assert (silent["posture"], silent["in_brace"], silent["acquired_on"]) == ("supine", True, str(days_ago(10)))
+    assert (stated["in_brace"], stated["radiographs"][0]["view"]) == (False, "lateral")
+
+
+def test_the_trail_says_whose_revoked_token_was_used(clinic):
+    api = clinic.api()
+    ApiToken.objects.update(revoked_at=timezone.now())
+    assert api.get(f"/api/v1/patients/{clinic.patient.pk}/").status_code == 401
+    event = AuditEvent.objects.get(kind="refusal")
+    assert (event.actor, event.patient_id) == ("API: EHR", clinic.patient.pk) and "revoked" in event.what

@@ -21,7 +21,7 @@ NOT_MATCHED = ("QueryRetrieveLevel", "SpecificCharacterSet")
 
 def archived(days_ago, description="XR Scoliosis series", angle=None, **header):
     """A small film unless it has an angle, and so is to be measured."""
-    pixels = None if angle else films.phantom(30)[0][::16, ::16].copy()
+    pixels = None if angle else films.phantom(30)[0][::8, ::8].copy()
     return films.dataset(angle, films.days_ago(days_ago), pixels=pixels, StudyDescription=description, **header)
 
 

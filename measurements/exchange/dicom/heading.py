@@ -116,4 +116,6 @@ def finished(instance: Dataset, report: IssuedReport, made_at: datetime) -> Data
     for prefix in ("Content", "InstanceCreation", "Series"):
         setattr(instance, f"{prefix}Date", f"{moment:%Y%m%d}")
         setattr(instance, f"{prefix}Time", f"{moment:%H%M%S}")
+    for keyword in ("ContributingEquipmentSequence", "DateOfSecondaryCapture", "TimeOfSecondaryCapture"):
+        instance.pop(keyword, None)  # optional, and each holds the present time too
     return instance

@@ -1,0 +1,100 @@
+"""What a clinic knows besides its films, by REST."""
+
+import pytest
+
+from measurements.models import Patient, PossibleDuplicate
+from measurements.services.care import decisions
+from tests.api.test_fhir import found
+from tests.api.test_rest import BO, post
+from tests.films import BORN, days_ago
+
+SOON, LATELY = str(days_ago(-90)), str(days_ago(5))
+
+
+def patch(api, path, **body):
+    return api.patch(f"/api/v1/{path}/", body, "application/json")
+
+
+def test_a_patient_is_created_with_diagnosis_next_visit_and_outside_numbers(clinic):
+    api, bo = clinic.api(), {**BO, "diagnosis": "congenital", "follow_up_on": SOON, "outside_numbers": ["OUT-7"]}
+    created, again = post(api, "patients", bo), post(api, "patients", bo)
+    assert (created.status_code, again.status_code) == (201, 200) and bo.items() <= created.json().items()
+    assert post(api, "patients", {**bo, "diagnosis": "other"}).status_code == 409
+    for query in ({"outside_number": "out-7"}, {"diagnosis": "congenital"}, {"follow_up_from": SOON}):
+        assert api.get("/api/v1/patients/", query).json()["results"] == [created.json()]
+
+
+def test_a_missing_sex_is_unknown(clinic):
+    api = clinic.api()
+    assert post(api, "patients", {"mrn": "B-2", "name": "Bo Berg", "birth_date": "2010-05-06"}).json()["sex"] == "U"
+    assert found(api, "Patient", "identifier=B-2")[0]["gender"] == "unknown"
+
+
+def test_a_likely_duplicate_is_created_and_staff_are_asked(clinic):
+    response = post(clinic.api(), "patients", {"mrn": "000A1", "name": "Ada Lovelace", "birth_date": str(BORN)})
+    assert response.status_code == 201 and PossibleDuplicate.objects.get().other == clinic.patient
+
+
+def test_a_discharge_and_a_next_visit_end_each_other_also_when_the_whole_record_is_sent_back(clinic):
+    api, path = clinic.api(), f"patients/{clinic.patient.pk}"
+    planned = patch(api, path, follow_up_on=SOON).json()
+    discharged = patch(api, path, **{**planned, "discharged_on": LATELY}).json()
+    assert (discharged["follow_up_on"], discharged["discharged_on"]) == (None, LATELY)
+    back = patch(api, path, **{**discharged, "follow_up_on": SOON}).json()
+    assert (back["follow_up_on"], back["discharged_on"]) == (SOON, None)
+
+
+@pytest.mark.parametrize("dates", [{"follow_up_on": "2072-01-01"}, {"follow_up_on": SOON, "discharged_on": LATELY}])
+def test_a_refused_date_changes_nothing_else(clinic, dates):
+    assert patch(clinic.api(), f"patients/{clinic.patient.pk}", name="Ada King", **dates).status_code == 400
+    assert Patient.objects.get().name == "Ada Lovelace"
+
+
+def test_growth_of_one_day_adds_up_and_decides_maturity(clinic):
+    api, day = clinic.api(), {"patient": str(clinic.patient.pk), "measured_on": LATELY}
+    first, second = (post(api, "growth", {**day, **values}) for values in ({"sanders_stage": 7}, {"height_cm": 160}))
+    assert (first.status_code, second.status_code, second.json()["sanders_stage"]) == (201, 200, 7)
+    post(api, "growth", {**day, "measured_on": str(days_ago(370)), "height_cm": 157})
+    trend = api.get(f"/api/v1/patients/{clinic.patient.pk}/trend/").json()
+    assert (trend["maturity"]["is_growing"], trend["maturity"]["basis"], trend["height_velocity"]) == (
+        False,
+        "sanders",
+        3,
+    )
+    corrected = patch(api, f"growth/{first.json()['id']}", sanders_stage=None).json()
+    assert (corrected["sanders_stage"], corrected["height_cm"]) == (None, 160)
+    assert (
+        post(api, "growth", {**day, "risser_grade": 6}).status_code
+        == post(api, "growth", day | {"measured_on": str(days_ago(9))}).status_code
+        == 400
+    )
+
+
+def test_a_brace_is_prescribed_and_ended(clinic):
+    api = clinic.api()
+    brace = {"patient": str(clinic.patient.pk), "kind": "brace", "started_on": "2024-01-02"}
+    brace |= {"brace_type": "Boston", "prescribed_hours": 18}
+    path = f"treatments/{post(api, 'treatments', brace).json()['id']}"
+    assert {**brace, "ended_on": LATELY}.items() <= patch(api, path, ended_on=LATELY).json().items()
+    assert patch(api, path, kind="operation").status_code == 400
+    assert patch(api, path, patient=str(clinic.register("B-2", "Bo Berg").pk)).status_code == 400
+    assert patch(clinic.api(is_read_only=True), path, note="x").status_code == 403
+
+
+def test_a_lengthening_with_its_surgeon_is_a_procedure(clinic):
+    api = clinic.api()
+    operation = {"patient": str(clinic.patient.pk), "kind": "operation", "started_on": LATELY}
+    post(api, "treatments", {**operation, "procedure": "lengthening", "surgeon_name": "Ms Moe"})
+    [procedure] = found(api, "Procedure")
+    assert (procedure["code"]["coding"][0]["code"], procedure["performer"]) == (
+        "lengthening",
+        [{"actor": {"display": "Ms Moe"}}],
+    )
+
+
+def test_decisions_are_read_only(clinic):
+    api = clinic.api()
+    decisions.decide(clinic.patient, clinic.surgeon, "observe", days_ago(-90), "Doing well")
+    [decision] = api.get("/api/v1/decisions/", {"patient": clinic.patient.pk}).json()["results"]
+    assert (decision["kind"], decision["surgeon"], decision["next_visit_on"]) == ("observe", "Dr Cobb", SOON)
+    assert post(api, "decisions", decision).status_code == 405
