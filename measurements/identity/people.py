@@ -50,7 +50,7 @@ class Identity:
     def is_anonymised(self) -> bool:
         """The name is an anonymiser's. "Patient 12" is not: it tells one person from the next."""
         parts = words(self.name)
-        if any(word.startswith("anonym") for word in parts) or parts[:1] == ["anon"]:
+        if any(word.startswith("anonym") for word in parts) or re.fullmatch(r"anon\d+", "".join(parts)):
             return True
         return bool(parts) and all(DUMMY_WORD.fullmatch(word) for word in parts)
 

@@ -42,7 +42,7 @@ class PatientQuerySet(models.QuerySet["Patient"]):
         return self.matching(text).survivors().order_by(closeness, "search_text")
 
     def numbered(self, mrn: str) -> Self:
-        return self.alias(number=Upper("mrn")).filter(number=Upper(models.Value(mrn.strip())))
+        return self.alias(number=Upper("mrn")).filter(number=Upper(models.Value(mrn.replace("\0", "").strip())))
 
 
 class Patient(Record):

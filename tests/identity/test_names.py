@@ -97,7 +97,7 @@ def test_an_anonymisers_name_identifies_nobody(name):
     assert not is_likely_same(stranger, Identity("78", name, BORN))
 
 
-@pytest.mark.parametrize("name", ["Anona Winn", "Jane Doe", "Patient 12", "Nam Le"])
+@pytest.mark.parametrize("name", ["Anon Srisuk", "Jane Doe", "Patient 12", "Nam Le"])
 def test_real_names_are_not_taken_for_dummies(name):
     assert Identity("77", name, BORN).is_complete
 

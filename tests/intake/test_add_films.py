@@ -8,7 +8,7 @@ from cobbtrack.accounts.models import AuditEvent
 from measurements.models import Arrival, Patient, Radiograph
 from measurements.services.intake import registry
 from tests.films import BORN, days_ago
-from tests.intake.ways import add_films, by_form, by_pacs, dicom, drop, jpeg
+from tests.intake.ways import OpenPage, add_films, by_form, by_pacs, dicom, drop, jpeg
 
 
 def latest():
@@ -142,3 +142,31 @@ def test_a_discarded_film_leaves_no_file(clinic, django_capture_on_commit_callba
     with django_capture_on_commit_callbacks(execute=True):
         assert [clinic.browser("staff").post(url).status_code for _ in range(2)] == [200, 200]
     assert clinic.stored_files() == []
+
+
+def test_a_number_with_no_birth_date_offers_its_owner(clinic):
+    drop(clinic, dicom(PatientBirthDate=""))
+    page = add_films(clinic)
+    assert "I have checked: this film is of Ada Lovelace" in page.text
+    assert "Filed 1 film" in page.submit({latest(): {"include": "on", "checked_for": clinic.patient.pk}}).text
+
+
+def test_a_film_that_was_checked_once_is_not_held_again(clinic):
+    by_form(clinic, data := dicom(name="Ada King"))
+    add_films(clinic).submit({latest(): {"include": "on", "checked_for": clinic.patient.pk}})
+    by_pacs(clinic, data)
+    assert Radiograph.objects.count() == 1 and not Arrival.objects.exists()
+
+
+def test_every_doubt_is_shown_before_one_check_overrules_them(clinic):
+    clinic.file(data := dicom())
+    shown = by_form(clinic, data, clinic.register("B-2", "Bo Berg"))
+    assert "They differ in record number and name. The same film is filed under Ada" in shown
+
+
+def test_a_patients_own_page_keeps_a_film_that_is_given_to_another(clinic):
+    clinic.register("B-2", "Bo Berg")
+    drop(clinic, jpeg(), clinic.patient)
+    page = OpenPage(clinic.browser("staff"), reverse("intake", args=[clinic.patient.pk]))
+    page = page.submit({latest(): {"mrn": "B-2", "acquired_on": days_ago(3)}})
+    assert "Filed 1 film for Bo Berg" in page.submit().text

@@ -95,3 +95,10 @@ def test_the_move_page_names_the_patient_first_and_can_leave_the_lateral(clinic,
     assert "This is Bo Berg" in page.text and [mrn for mrn, _ in places(study)] == ["A-1"] * 3
     page.submit()
     assert [mrn for mrn, _ in places(study)] == ["B-2", "A-1", "A-1"]
+
+
+def test_half_of_a_correction_raises_no_alert(clinic):
+    clinic.imported((190, 20))
+    film = clinic.measured(32, in_brace=True)
+    amending.amend(film, clinic.staff, in_brace=False, acquired_on=days_ago(300))
+    assert not Alert.objects.exists()

@@ -43,33 +43,20 @@ def _refuse_a_second_copy(film: Radiograph, patient: Patient) -> None:
         raise Conflict(f"{patient.name} has this film already. If this copy is a mistake, void it.", names=[patient])
 
 
-def _redate(film: Radiograph, acquired_on: date, is_alone: bool, actor: Actor) -> None:
-    films = [film] if is_alone else [film, *side_views(film)]
-    changes = [audit.Change("date taken", film.study.acquired_on, acquired_on)]
-    with ExitStack() as stack:
-        for each in films:
-            stack.enter_context(changing(each, actor, "was given another date", changes=changes))
-        _refile(films, film.patient, acquired_on)
-
-
 def _counted_as(film: Radiograph) -> tuple[str, bool, str]:
     return film.counted_posture, bool(film.in_brace), film.view
 
 
-def _restate(film: Radiograph, stated: dict[str, Any], actor: Actor) -> None:
-    changes = audit.differences(film, **stated)
-    if not changes:
-        return
-    with changing(film, actor, "had its posture, brace, side or view set", changes=changes):
-        counted_as, facing, view = _counted_as(film), film.facing, film.view
-        film.amend(**stated)
-        if film.facing != facing:
-            film.amend(is_facing_by_person=bool(film.facing))
-        if film.view != view:
-            measuring.queue(film)
-        # To confirm what was assumed, or a side that was unknown, puts nothing right.
-        is_put_right = _counted_as(film) != counted_as or facing not in ("", film.facing)
-        touch(film, "amended", is_amended=film.is_amended or is_put_right)
+def _restate(film: Radiograph, stated: dict[str, Any]) -> None:
+    counted_as, facing, view = _counted_as(film), film.facing, film.view
+    film.amend(**stated)
+    if film.facing != facing:
+        film.amend(is_facing_by_person=bool(film.facing))
+    if film.view != view:
+        measuring.queue(film)
+    # To confirm what was assumed, or a side that was unknown, puts nothing right.
+    if _counted_as(film) != counted_as or facing not in ("", film.facing):
+        film.amend(is_amended=True)
 
 
 @writing()
@@ -82,9 +69,22 @@ def amend(
         stated["view"] = "lateral" if stated.pop("is_lateral") else "frontal"
     if not film.original:  # imported values are frontal, and stored as seen from the front
         stated = {name: value for name, value in stated.items() if name not in ("facing", "view")}
-    _restate(film, stated, actor)
-    if acquired_on and acquired_on != film.study.acquired_on:
-        _redate(film, acquired_on, is_alone, actor)
+    acquired_on = acquired_on or film.study.acquired_on
+    redating = audit.differences(film.study, acquired_on=acquired_on)
+    changes = redating + audit.differences(film, **stated)
+    if not changes:
+        return
+    followers = side_views(film) if redating and not is_alone else []
+    # Nothing is evaluated until all has changed: half of a correction could raise an alert.
+    with ExitStack() as stack:
+        stack.enter_context(changing(film, actor, "had its date, posture, brace, side or view set", changes=changes))
+        for follower in followers:
+            stack.enter_context(changing(follower, actor, "took its frontal film's date", changes=redating))
+        _restate(film, stated)
+        if redating:
+            _refile([film, *followers], film.patient, acquired_on)
+        else:
+            touch(film, "amended")
 
 
 @writing()

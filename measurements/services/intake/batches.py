@@ -12,7 +12,7 @@ from cobbtrack.accounts.models import User
 from measurements.identity.people import is_same_number
 from measurements.models import Arrival, Patient
 from measurements.services.intake import filing, matching, originals, registry
-from measurements.services.intake.deciding import Ruling, Verdict, decide
+from measurements.services.intake.deciding import Ruling, decide
 from measurements.services.intake.filing import Outcome
 from measurements.services.intake.incoming import Circumstances, Incoming
 from measurements.services.writing import Conflict, Refusal, writing
@@ -44,8 +44,8 @@ class Proposal:
 
 def propose(arrival: Arrival) -> Proposal:
     ruling = decide(Incoming.waiting(arrival))
-    is_settled = ruling.patient and (arrival.patient or ruling.verdict != Verdict.OTHER_PATIENT)
-    candidates = [] if is_settled else matching.likely(arrival.identity)
+    is_settled = ruling.patient is not None and not ruling.is_by_number_alone
+    candidates = [] if is_settled else matching.candidates(arrival.identity)
     if ruling.is_held and ruling.patient and ruling.patient not in candidates:
         candidates.append(ruling.patient)
     may_be_new = not is_settled and arrival.identity.is_complete and not matching.owner(arrival.mrn)
@@ -61,12 +61,12 @@ def _own(arrival: Arrival, user: User) -> Arrival:
 
 
 def _chosen_by_number(arrival: Arrival, mrn: str) -> Patient | None:
-    """The header's own number, or none, leaves it to the header."""
+    """The header's own number, or none, leaves it to the header. Its owner is then offered, not chosen."""
     owner = matching.owner(mrn) if mrn else None
     if owner and owner == arrival.patient:
         return owner
-    if not mrn or is_same_number(mrn, arrival.mrn):
-        return matching.known(arrival.identity) or (owner if arrival.patient else None)
+    if not mrn or is_same_number(mrn, arrival.identity.without_dummies().mrn):
+        return matching.known(arrival.identity)
     if owner is None:
         raise Refusal("No patient has this record number. Check it, or add the patient first.", "mrn")
     return owner
@@ -76,7 +76,7 @@ def keep_choices(arrival: Arrival, mrn: str, taken: Circumstances, user: User) -
     """So that a reload, or a colleague who takes the film over, loses nothing."""
     with writing():
         Arrival.objects.filter(pk=_own(arrival, user).pk).update(**asdict(taken))
-    with writing():
+    with writing():  # apart, so that a mistyped number undoes nothing above
         arrival = _own(arrival, user)
         arrival.patient = _chosen_by_number(arrival, mrn)
         arrival.save(update_fields=["patient"])

@@ -1,12 +1,14 @@
 """The one decision on every film that comes in: whose it is, and whether it may be filed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from django.utils.text import get_text_list
 
 from measurements.identity.people import Difference
 from measurements.models import Patient, Radiograph
 from measurements.progression.wording import day_text
-from measurements.services.intake import matching
+from measurements.services.intake import matching, registry
 from measurements.services.intake.incoming import Incoming
 from measurements.services.writing import Conflict, Refusal, day_fault
 
@@ -40,8 +42,9 @@ class Ruling:
     verdict: Verdict
     patient: Patient | None = None  # whose it is; if it is held, whose it would be
     message: str = ""  # to be shown, and never stored: it names patients
-    copy: Radiograph | None = None
-    other: Patient | None = None  # a second patient whom the message names
+    copy: Radiograph | None = None  # of a duplicate, the film that counts
+    others: tuple[Patient, ...] = ()  # whom else the message names
+    is_by_number_alone: bool = False  # nobody chose the patient, and the rest of the header contradicts them
 
     @property
     def is_held(self) -> bool:
@@ -49,7 +52,7 @@ class Ruling:
 
     @property
     def patients_named(self) -> list[Patient]:
-        return [patient for patient in (self.patient, self.other) if patient]
+        return [patient for patient in (self.patient, *self.others) if patient]
 
     def refusal(self) -> Refusal:
         """For a way in that cannot leave the film with staff."""
@@ -65,25 +68,26 @@ def _names_another(incoming: Incoming, patient: Patient) -> Ruling | None:
         return None
     named, known = (one.text(Difference.SEX in differences) for one in (incoming.named, patient.identity))
     whose = "the chosen patient is" if incoming.chosen else "that record number belongs to"
-    message = f"The film's header names {named}, but {whose} {known}. They differ in {' and '.join(differences)}."
-    return Ruling(Verdict.OTHER_PATIENT, patient, message)
+    parts = get_text_list(list(differences), "and")
+    message = f"The film's header names {named}, but {whose} {known}. They differ in {parts}."
+    return Ruling(Verdict.OTHER_PATIENT, patient, message, is_by_number_alone=not incoming.chosen)
 
 
 def _is_filed_elsewhere(patient: Patient | None, copies: list[Radiograph]) -> Ruling | None:
     for copy in copies:
         if not copy.is_voided:
             message = f"The same film is filed under {copy.patient.identity}."
-            return Ruling(Verdict.FILED_ELSEWHERE, patient, message, copy, copy.patient)
+            return Ruling(Verdict.FILED_ELSEWHERE, patient, message, others=(copy.patient,))
     return None
 
 
-def _was_voided(patient: Patient, copies: list[Radiograph]) -> Ruling | None:
-    """So that a program that sends a film again does not undo a person's decision."""
+def _was_voided(patient: Patient | None, copies: list[Radiograph]) -> Ruling | None:
+    """So that sending a film again undoes no decision. One that was voided as the wrong child's may go to the right."""
     for copy in copies:
-        if copy.is_voided and copy.patient == patient:
+        if copy.is_voided and patient in (None, copy.patient):
             reason = copy.void_reason.rstrip(".")
-            message = f"This film was filed for this patient before, and voided: {reason}. Staff can restore it."
-            return Ruling(Verdict.VOIDED_BEFORE, patient, message, copy)
+            message = f"This film was filed for {copy.patient.name} before, and voided: {reason}. Staff can restore it."
+            return Ruling(Verdict.VOIDED_BEFORE, patient, message, others=(copy.patient,))
     return None
 
 
@@ -92,36 +96,48 @@ def _was_added_for_two(incoming: Incoming, patient: Patient) -> Ruling | None:
     if other is None or other == patient:
         return None
     message = f"The same film was added for {other.identity} and for {patient.identity}."
-    return Ruling(Verdict.ADDED_FOR_TWO, patient, message, other=other)
+    return Ruling(Verdict.ADDED_FOR_TWO, patient, message, others=(other,))
+
+
+def _together(*checks: Ruling | None) -> Ruling | None:
+    """One check by a person overrules every doubt, so they must be told of each."""
+    doubts = [doubt for doubt in checks if doubt]
+    if not doubts:
+        return None
+    others = tuple(other for doubt in doubts for other in doubt.others)
+    return replace(doubts[0], message=" ".join(doubt.message for doubt in doubts), others=others)
+
+
+def _is_duplicate(patient: Patient | None, copies: list[Radiograph]) -> Ruling | None:
+    for copy in copies:
+        if copy.patient == patient and not copy.is_voided:
+            message = f"This film is filed already, under {day_text(copy.study.acquired_on)}."
+            return Ruling(Verdict.DUPLICATE, patient, message, copy)
+    return None
 
 
 def _without_a_patient(incoming: Incoming, copies: list[Radiograph]) -> Ruling:
-    number = incoming.named.without_dummies().mrn
-    owner = matching.owner(number) if number else None
-    doubt = _is_filed_elsewhere(None, copies) or (owner and _names_another(incoming, owner))
-    return doubt or Ruling(Verdict.NO_PATIENT, message="Choose its patient.")
+    owner = matching.owner_of(incoming.named)
+    doubt = _together(
+        _names_another(incoming, owner) if owner else None, _is_filed_elsewhere(None, copies), _was_voided(None, copies)
+    )
+    return _is_duplicate(owner, copies) or doubt or Ruling(Verdict.NO_PATIENT, message="Choose its patient.")
 
 
 def decide(incoming: Incoming) -> Ruling:
     """Changes nothing. To act on the ruling, call it inside `writing()`."""
     copies = list(Radiograph.objects.filter(picture_key=incoming.picture_key).select_related("study__patient"))
-    if incoming.chosen:
-        patient: Patient | None = Patient.objects.get(pk=incoming.chosen.pk).surviving
-    else:
-        patient = matching.known(incoming.named)
+    patient = registry.still_unmerged(incoming.chosen) if incoming.chosen else matching.known(incoming.named)
     if patient is None:
         return _without_a_patient(incoming, copies)
+    if duplicate := _is_duplicate(patient, copies):
+        return duplicate
 
-    for copy in copies:
-        if copy.patient == patient and not copy.is_voided:
-            message = f"This film is filed already, under {day_text(copy.study.acquired_on)}."
-            return Ruling(Verdict.DUPLICATE, patient, message, copy)
-
-    doubt = (
-        _names_another(incoming, patient)
-        or _is_filed_elsewhere(patient, copies)
-        or _was_voided(patient, copies)
-        or _was_added_for_two(incoming, patient)
+    doubt = _together(
+        _names_another(incoming, patient),
+        _is_filed_elsewhere(patient, copies),
+        _was_voided(patient, copies),
+        _was_added_for_two(incoming, patient),
     )
     if doubt and not incoming.is_checked:
         return doubt

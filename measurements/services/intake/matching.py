@@ -1,6 +1,6 @@
 """Which patient an identity is."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Upper
 
 from measurements.identity.directory import Directory
@@ -55,9 +55,15 @@ def owner(mrn: str) -> Patient | None:
     return patient and patient.surviving
 
 
+def owner_of(claimed: Identity) -> Patient | None:
+    """Whose number it bears, unless that is a dummy. The rest of it may be someone else's."""
+    number = claimed.without_dummies().mrn
+    return owner(number) if number else None
+
+
 def known(claimed: Identity) -> Patient | None:
     """Who this plainly is."""
-    outside = OutsideNumber.objects.alias(upper=Upper("number")).filter(upper=claimed.mrn.strip().upper())
+    outside = OutsideNumber.objects.alias(upper=Upper("number")).filter(upper=Upper(Value(claimed.mrn.strip())))
     bearers = Q(pk__in=Patient.objects.numbered(claimed.mrn)) | Q(pk__in=outside.values("patient"))
     return _directory(Patient.objects.filter(bearers).survivors()).known(claimed)
 
@@ -71,3 +77,11 @@ def likely(claimed: Identity, besides: Patient | None = None) -> list[Patient]:
 def differences_from(claimed: Identity, patient: Patient) -> list[Difference]:
     """Against the closest of the numbers and names that the patient goes by."""
     return min((differences(claimed, identity) for identity in _identities(patient, numbers_of(patient))), key=len)
+
+
+def candidates(claimed: Identity) -> list[Patient]:
+    """Whom to offer to a person: the likely patients, then the number's owner if nothing speaks against them."""
+    found, bearer = likely(claimed), owner_of(claimed)
+    if bearer and bearer not in found and not differences_from(claimed, bearer):
+        found.append(bearer)
+    return found

@@ -23,7 +23,7 @@ def _told(ruling: Ruling, incoming: Incoming, actor: Actor) -> Outcome:
         outcome = Outcome("held", ruling.message)
     elif ruling.patient:
         outcome = Outcome("waiting", f"For {ruling.patient.identity}.")
-    elif named := matching.likely(incoming.named)[:1]:
+    elif named := matching.candidates(incoming.named)[:1]:
         outcome = Outcome("held", f"It names {incoming.named}, who is likely {named[0].identity}.")
     elif incoming.named.is_complete:
         outcome = Outcome("waiting", f"For a new patient, {incoming.named}.")
@@ -36,6 +36,9 @@ def _told(ruling: Ruling, incoming: Incoming, actor: Actor) -> Outcome:
 
 def _add_again(arrival: Arrival, incoming: Incoming, actor: Actor) -> Outcome:
     """The film waits already. It stays one film, and is held if it is now meant for someone else."""
+    if arrival.handler is None and isinstance(actor, User):
+        arrival.handler = actor
+        arrival.save(update_fields=["handler"])
     if incoming.chosen is None or incoming.chosen == arrival.patient:
         whose = f" in {arrival.handler}'s batch" if arrival.handler not in (None, actor) else ""
         return Outcome("duplicate", f"This film is waiting already{whose}. It counts once.")
@@ -57,8 +60,6 @@ def leave_for_staff(original: Original, incoming: Incoming, file_name: str, acto
     for arrival in Arrival.objects.filter(picture_key=original.picture_key):
         if arrival.identity == named:
             return _add_again(arrival, incoming, actor)
-    # The owner of a number that the rest of the header contradicts is only asked about.
-    is_only_the_number = ruling.verdict == Verdict.OTHER_PATIENT and not incoming.chosen
     arrival = Arrival.objects.create(
         file_name=file_name[-255:],
         original=original.name,
@@ -66,7 +67,7 @@ def leave_for_staff(original: Original, incoming: Incoming, file_name: str, acto
         picture_key=original.picture_key,
         dicom_uid=original.header.image_uid,
         handler=actor if isinstance(actor, User) else None,
-        patient=None if is_only_the_number else ruling.patient,
+        patient=None if ruling.is_by_number_alone else ruling.patient,
         mrn=named.mrn,
         patient_name=named.name,
         birth_date=named.birth_date,

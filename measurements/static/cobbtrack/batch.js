@@ -3,6 +3,8 @@
 import { ask, freshPage } from "./requests.js";
 
 const WATCH_EVERY_MS = 2000;
+// A name that came up while the File button was going down would count as shown.
+const LONGER_THAN_A_CLICK_MS = 600;
 const [waiting, arrivals] = ["waiting", "arrivals"].map((id) => document.getElementById(id));
 const tickOf = (row) => row.querySelector("[name$=-include]");
 
@@ -15,22 +17,27 @@ function update(row, fresh) {
   }
 }
 
+/** What was said earlier may name a patient who has just been erased. */
+function forgetNames() {
+  for (const said of document.querySelectorAll("#outcomes tr, main > .notice")) said.remove();
+  document.getElementById("outcomes").hidden = true;
+}
+
 /** Add new films, drop those that are gone, and leave alone whatever has been typed. */
 export async function refresh() {
   const page = await freshPage();
-  if (!page.getElementById("waiting")) return location.reload(); // signed out, or the patient was erased
-  for (const row of [...arrivals.children]) {
-    if (page.getElementById(row.id)) continue;
-    row.remove();
-    document.dispatchEvent(new Event("film-gone"));
-  }
+  const now = page.getElementById("waiting")?.dataset;
+  if (!now) return location.reload(); // signed out, or the patient was erased
+  const gone = [...arrivals.children].filter((row) => !page.getElementById(row.id));
+  for (const row of gone) row.remove();
+  if (gone.length || Number(now.patientCount) < Number(waiting.dataset.patientCount)) forgetNames();
   for (const fresh of page.querySelectorAll(".arrival")) {
     const row = document.getElementById(fresh.id);
     if (row) update(row, fresh);
     else arrivals.append(fresh);
   }
   for (const id of ["more", "others"]) document.getElementById(id).replaceWith(page.getElementById(id));
-  waiting.dataset.pulse = page.getElementById("waiting").dataset.pulse;
+  Object.assign(waiting.dataset, now);
   waiting.hidden = !arrivals.children.length;
 }
 
@@ -83,7 +90,7 @@ waiting.addEventListener("change", async ({ target }) => {
   if (!target.matches(".fields [name]")) return;
   setForAll.delete(target);
   await keep(row);
-  if (target.name.endsWith("-mrn")) await refresh();
+  if (target.name.endsWith("-mrn")) setTimeout(refresh, LONGER_THAN_A_CLICK_MS);
 });
 
 waiting.addEventListener("click", async ({ target }) => {

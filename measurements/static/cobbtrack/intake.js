@@ -76,6 +76,7 @@ async function sendAll(files) {
 let queue = Promise.resolve();
 function enqueue(files) {
   if (!files.length) return;
+  files.sort((one, other) => one.path.localeCompare(other.path, "en", { numeric: true }));
   sending.hidden = false;
   queue = queue.then(() => sendAll(files)).catch((error) => (sending.lastElementChild.textContent = error.message));
 }
@@ -99,9 +100,4 @@ document.addEventListener("drop", async (event) => {
     else for await (const each of filesIn(item)) files.push(each);
   }
   enqueue(files);
-});
-// The list names patients, and one of them may just have been erased.
-document.addEventListener("film-gone", () => {
-  outcomes.querySelector("tbody").replaceChildren();
-  outcomes.hidden = true;
 });

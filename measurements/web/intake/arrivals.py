@@ -103,10 +103,10 @@ def _file_ticked(request: SignedInRequest) -> dict[UUID, ArrivalForm]:
 
 
 def _pulse() -> str:
-    """Changes with anything that the page shows."""
-    arrivals = _waiting(None).values_list("pk", "handler", "patient", "thumbnail", "damage", "posture", "in_brace")
-    patients = Patient.objects.aggregate(Count("pk"), Max("updated_at"))
-    return hashlib.sha256(repr((list(arrivals), patients)).encode()).hexdigest()
+    """Changes when a film comes, goes or changes hands, and when a patient is added or erased."""
+    shown = ("pk", "handler", "patient", "patient__updated_at", "thumbnail", "damage", "posture", "in_brace")
+    patients = Patient.objects.aggregate(Count("pk"), Max("created_at"))
+    return hashlib.sha256(repr((list(_waiting(None).values_list(*shown)), patients)).encode()).hexdigest()
 
 
 def intake_page(request: SignedInRequest, patient_id: UUID | None = None) -> HttpResponse:
@@ -115,18 +115,22 @@ def intake_page(request: SignedInRequest, patient_id: UUID | None = None) -> Htt
     own, others = _waiting(patient).filter(handler=request.user), _waiting(patient).exclude(handler=request.user)
     if request.method == "POST" and not failed:
         return redirect(patient if patient and not own.exists() else request.path)
+    own |= _waiting(None).filter(pk__in=failed)  # also one that was just given another patient's number
     shown_pulse = _pulse()
     rows = [_row(arrival, failed.get(arrival.pk)) for arrival in own[:ARRIVALS_SHOWN]]
     other_rows = [_row(arrival) for arrival in others.order_by("handler", "arrived_at")[:ARRIVALS_SHOWN]]
-    named = [patient.pk for row in rows + other_rows for patient in row.proposal.patients_named]
-    audit.viewed(request.user, "the films that wait", *named, *([patient.pk] if patient else []))
+    named = {one.pk for row in rows + other_rows for one in row.proposal.patients_named}
+    if rows or other_rows or patient:
+        audit.viewed(request.user, "the films that wait", *named, *([patient.pk] if patient else []))
     context = {
         "patient": patient,
         "rows": rows,
         "more": own.count() - len(rows),
+        "for_other_patients": _waiting(None).filter(handler=request.user).exclude(pk__in=own).count(),
         "other_batches": [(who, list(theirs)) for who, theirs in groupby(other_rows, lambda row: row.arrival.handler)],
         "more_of_others": others.count() - len(other_rows),
         "pulse": shown_pulse,
+        "patient_count": Patient.objects.count(),
     }
     return render(request, "intake/intake.html", context)
 
