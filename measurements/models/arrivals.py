@@ -36,7 +36,6 @@ class Arrival(models.Model):
     handler = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     patient = models.ForeignKey(Patient, models.CASCADE, null=True, related_name="arrivals")
     also_added_for = models.ForeignKey(Patient, models.SET_NULL, null=True, related_name="+")
-    held_because = models.TextField(blank=True)
     # From the header.
     mrn = models.CharField(max_length=64, blank=True)
     patient_name = models.CharField(max_length=200, blank=True)

@@ -80,7 +80,6 @@ class Radiograph(Record):
     view = models.CharField(max_length=7, choices=View, default=View.FRONTAL)
     posture = models.CharField(max_length=10, choices=Posture, blank=True)  # blank: nobody has said
     in_brace = models.BooleanField(null=True)
-    header_hint = models.CharField(max_length=20, blank=True)  # such as "bending" or "in brace"
     facing = models.CharField(max_length=6, choices=Facing, blank=True)  # blank: the side is unconfirmed
     is_facing_by_person = models.BooleanField(default=False)
     is_reference = models.BooleanField(default=False)
@@ -108,10 +107,6 @@ class Radiograph(Record):
         return (
             self.current.message if self.current and self.status not in (self.job, Measurement.Status.MEASURED) else ""
         )
-
-    @property
-    def is_lateral(self) -> bool:
-        return self.view == View.LATERAL
 
     @property
     def is_voided(self) -> bool:

@@ -11,8 +11,6 @@ from measurements.identity.people import Identity
 from measurements.identity.text import exact_number_term, number_key, search_text, words
 from measurements.models.base import Record
 
-search_words = words
-
 
 class PatientQuerySet(models.QuerySet["Patient"]):
     def unmerged(self) -> Self:
@@ -75,8 +73,7 @@ class Patient(Record):
     # A merged duplicate stays, so that its record number still leads to the patient.
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, editable=False, related_name="duplicates")
     search_text = models.TextField(editable=False)
-    # What the last evaluation left for lists. No date means that one is owed.
-    summary = models.JSONField(default=dict, editable=False)
+    # No date means that an evaluation is owed.
     evaluated_on = models.DateField(null=True, editable=False, db_index=True)
 
     objects: ClassVar = PatientQuerySet.as_manager()

@@ -65,8 +65,6 @@ def amend(
 ) -> None:
     """Set any of date, `posture`, `in_brace`, `facing` and `view`. Side views take the date too, unless `is_alone`."""
     refresh(film)
-    if "is_lateral" in stated:
-        stated["view"] = "lateral" if stated.pop("is_lateral") else "frontal"
     if not film.original:  # imported values are frontal, and stored as seen from the front
         stated = {name: value for name, value in stated.items() if name not in ("facing", "view")}
     acquired_on = acquired_on or film.study.acquired_on

@@ -90,10 +90,6 @@ def file_or_refuse(original: Original, incoming: Incoming, actor: Actor) -> Outc
     return Outcome("filed", film=_file(original, incoming, ruling.patient, actor))
 
 
-def refuse_a_voided_copy(original: Original, patient: Patient) -> None:
-    pass
-
-
 def file_film(original: Original, patient: Patient, given: Circumstances, actor: Actor) -> tuple[Radiograph, bool]:
     outcome = file_or_refuse(original, Incoming.of(original, patient, given), actor)
     assert outcome.film

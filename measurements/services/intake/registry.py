@@ -1,7 +1,6 @@
 """Creating patients, and changing their details."""
 
 from collections.abc import Sequence
-from datetime import date
 from typing import Any
 
 from django.db.models import Min
@@ -14,17 +13,10 @@ from measurements.models import FormerIdentity, OutsideNumber, Patient, Possible
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.intake import matching
+from measurements.services.outbound import events
 from measurements.services.writing import Conflict, Refusal, writing
 
 DETAILS_CHANGED = "The patient's details were changed."
-
-
-def find(mrn: str, birth_date: date | None) -> Patient | None:
-    return matching.known(Identity(mrn, "", birth_date))
-
-
-def could_be(arrival: Any, patient: Patient) -> bool:
-    return not matching.differences_from(arrival.identity, patient)
 
 
 def still_unmerged(patient: Patient) -> Patient:
@@ -105,6 +97,8 @@ def amend(patient: Patient, actor: Actor, *, outside_numbers: Sequence[str] | No
         _note_a_new_identity(patient, former)
     audit.changed(actor, "changed the patient's details", patient.pk, changes=changes)
     reevaluate(patient.pk, DETAILS_CHANGED)
+    if "surgeon" in details:
+        events.email_new_surgeon(patient)
 
 
 def is_outside_number(named: Identity, patient: Patient) -> bool:

@@ -7,11 +7,12 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
-from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest
-from measurements.models import Patient, Radiograph
+from measurements.models import Radiograph
 from measurements.progression.wording import day_text
 from measurements.services.films import amending
+from measurements.services.intake import matching
+from measurements.services.writing import Refusal
 from measurements.web.intake.forms import FilmForm, MoveForm, VoidForm
 from measurements.web.shortcuts import attempt, film_or_404, form_page, posted
 
@@ -46,12 +47,18 @@ def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     film, form = film_or_404(film_id), MoveForm(posted(request))
     if not amending.side_views(film):
         del form.fields["is_alone"]
-    if not form.is_valid() and form.other:
-        audit.viewed(request.user, "a name before moving a film", form.other.pk)
 
-    def move(other: Patient, is_alone: bool = False) -> None:
+    def move(mrn: str, shown: str, is_alone: bool = False) -> None:
+        other = matching.owner(mrn)
+        if other is None:
+            raise Refusal("No patient has this record number.", "mrn")
+        if shown != str(other.pk):
+            if other == film.patient:
+                raise Refusal("The film is this patient's already.", "mrn")
+            form.data = {**request.POST.dict(), "shown": str(other.pk)}
+            raise Refusal(f"This is {other.identity}. If that is right, press Move again.", "mrn", names=[other])
         amending.move(film, other, request.user, is_alone)
-        messages.success(request, f"The film is under {other.identity}.")
+        messages.success(request, f"The film is now under {other.identity}.")
 
     return form_page(request, form, move, submit="Move", **_about(film, "Move the {}"))
 

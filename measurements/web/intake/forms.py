@@ -24,33 +24,6 @@ class RecordNumberField(forms.CharField):
         super().__init__(label=label, max_length=64, widget=forms.TextInput(lookup), **options)
 
 
-class OtherPatientForm(forms.Form):
-    """Names a patient by record number, and goes on only once their identity has been shown."""
-
-    mrn = RecordNumberField("The other patient's record number")
-    shown = forms.CharField(widget=forms.HiddenInput, required=False)
-    other: Patient | None = None
-
-    def clean(self) -> dict[str, Any]:
-        if "mrn" not in self.cleaned_data:
-            return {}
-        found = Patient.objects.numbered(self.cleaned_data["mrn"]).first()
-        if found is None:
-            raise forms.ValidationError({"mrn": "No patient has this record number."})
-        self.other = found.surviving
-        if self.cleaned_data.get("shown") != str(self.other.pk):
-            self.data = {
-                **{name: self[name].data for name in self.fields},
-                "mrn": found.mrn,
-                "shown": str(self.other.pk),
-            }
-            raise forms.ValidationError(
-                {"mrn": f"This is {self.other.identity}. If that is right, press the button again."}
-            )
-        rest = {name: value for name, value in self.cleaned_data.items() if name not in ("mrn", "shown")}
-        return {"other": self.other, **rest}
-
-
 class NumbersField(forms.CharField):
     """One number on each line."""
 
@@ -124,10 +97,12 @@ class FilmForm(EditForm, forms.Form):
         return str(self.cleaned_data["view"] or self.initial["view"])
 
 
-class MoveForm(OtherPatientForm):
+class MoveForm(forms.Form):
+    mrn = RecordNumberField("The other patient's record number")
     is_alone = forms.BooleanField(
         label="Move this film alone", required=False, help_text="Otherwise the study's lateral view moves with it."
     )
+    shown = forms.CharField(widget=forms.HiddenInput, required=False)  # the id of the patient whom the page named
 
 
 class VoidForm(forms.Form):
