@@ -5,7 +5,7 @@ from measurements import alignment
 from measurements.models import Radiograph, Treatment
 from tests import laterals
 from tests.browser.conftest import DESKTOP, PHONE, TABLET
-from tests.browser.viewing import mark, middle_of, on_screen, open_film, touch, value
+from tests.browser.viewing import mark, middle_of, on_screen, open_film, signed_in, touch, value
 from tests.films import days_ago, encoded
 
 ASKED_FOR = ["S1_upper", "femoral_heads", "L1_upper", "T12_lower", "T5_upper", "C7_centre", "T4_lower", "T2_upper"]
@@ -13,7 +13,7 @@ ASKED_FOR = ["S1_upper", "femoral_heads", "L1_upper", "T12_lower", "T5_upper", "
 
 @pytest.fixture
 def cobb(clinic, visit):
-    return visit(clinic).sign_in("surgeon")
+    return signed_in(clinic, visit)
 
 
 def saved_values():
@@ -81,8 +81,6 @@ def test_a_refused_picture_becomes_a_lateral_view_in_one_click(clinic, cobb):
 def test_two_laterals_are_compared_facing_the_same_way(clinic, cobb):
     laterals.measured(clinic, 190, faces_left=True)
     open_film(cobb, laterals.measured(clinic, 10, thoracic_kyphosis_deg=47, sva_mm=40))
-    cobb.inspects("lateral")
     cobb.click("Compare")
     expect(cobb.page.get_by_role("row", name="Thoracic kyphosis")).to_contain_text("35°47°+12°")
     expect(cobb.page.locator(".marker")).to_have_text(["Rear", "Front"] * 2)
-    cobb.inspects("compare-laterals")

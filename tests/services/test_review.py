@@ -58,7 +58,7 @@ def test_a_withdrawn_alert_names_the_curve_that_was_corrected(clinic):
     alert = Alert.objects.live().get()
     sign(film, 32)
     alert.refresh_from_db()
-    assert alert.ended_because.endswith("was corrected: Right thoracic from 42° to 32°.")
+    assert alert.withdrawn_because.endswith("was corrected: Right thoracic from 42° to 32°.")
     assert "Right thoracic from 42° to 32°." in clinic.browser("staff").get(film.get_absolute_url()).text
 
 

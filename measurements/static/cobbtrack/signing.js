@@ -25,18 +25,19 @@ export class LiveValues {
     this.#isAsking = true;
     this.shownFor = JSON.stringify(spine);
     values.setAttribute("aria-busy", true);
+    let mmPerPx = null;
     try {
       const answer = await post(this.url, { ...spine, curves: spine.curves.filter(hasLevels), version: view.drawing.version });
       values.innerHTML = answer.html;
-      view.drawing.mmPerPx = answer.mmPerPx;
+      mmPerPx = answer.mmPerPx;
     } catch (error) {
       values.textContent = error.message;
-      view.drawing.mmPerPx = null;
     }
     values.removeAttribute("aria-busy");
     this.#isAsking = false;
-    this.editor.view.draw();
-    this.show();
+    if (mmPerPx === view.drawing.mmPerPx) return this.show();
+    view.drawing.mmPerPx = mmPerPx;
+    this.editor.show();
   }
 }
 
