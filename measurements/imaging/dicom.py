@@ -1,15 +1,15 @@
 """DICOM films: the header's facts, and the pixels."""
 
-from typing import IO, Any
+from dataclasses import replace
+from typing import IO
 
 import numpy as np
 import pydicom
 from numpy.typing import NDArray
 from pydicom import uid
 from pydicom.dataset import Dataset
-from pydicom.pixels import apply_color_lut, get_decoder, pixel_array
 
-from measurements.imaging import jpeg_plugin, tags, technique
+from measurements.imaging import dicom_pixels, tags, technique
 from measurements.imaging.errors import NotAnImage, UnreadableFilm
 from measurements.imaging.greys import reduced, to_eight_bits
 from measurements.imaging.header import LONGEST_PIXEL, Header
@@ -18,15 +18,14 @@ from measurements.spine.levels import Facing
 
 MANUFACTURER = "CobbTrack"
 # (rightwards, downwards) in the patient: the turns that make it upright, and from where it is then seen
-ORIENTATIONS: dict[str, tuple[int, Facing]] = {
+ORIENTATIONS: dict[str, tuple[int, Facing | None]] = {
     "LF": (0, "front"), "RF": (0, "behind"), "HL": (1, "front"), "HR": (1, "behind"),
     "RH": (2, "front"), "LH": (2, "behind"), "FR": (3, "front"), "FL": (3, "behind"),
+    "HA": (1, None), "HP": (1, None), "AH": (2, None), "PH": (2, None), "FA": (3, None), "FP": (3, None),
 }  # fmt: skip
 
 # Devices break the rules for values all the time, and pydicom's warnings would quote patient details.
 pydicom.config.settings.reading_validation_mode = pydicom.config.IGNORE
-for _syntax in jpeg_plugin.DECODER_DEPENDENCIES:
-    get_decoder(_syntax).add_plugin("imagecodecs", (jpeg_plugin.__name__, "decode"))
 # A sender takes the first that it can give, so those that lose nothing come first.
 DECODABLE_SYNTAXES = (
     *(uid.ExplicitVRLittleEndian, uid.ImplicitVRLittleEndian, uid.DeflatedExplicitVRLittleEndian),
@@ -96,6 +95,7 @@ def read_header(file: IO[bytes]) -> Header:
     family, given, middle, *_ = [*tags.text(dataset, "PatientName").split("=")[0].split("^"), "", ""]
     aspect = _pixel_aspect(dataset)
     is_plausible = 1 / LONGEST_PIXEL <= aspect <= LONGEST_PIXEL
+    sex = tags.text(dataset, "PatientSex").upper()
     return Header(
         format="DICOM",
         columns=int(dataset.Columns),
@@ -106,7 +106,6 @@ def read_header(file: IO[bytes]) -> Header:
         facing=facing,
         calibration=_calibration(dataset) if is_plausible else None,
         view=technique.view_of(dataset, directions),
-        is_lateral=technique.view_of(dataset, directions) == "lateral",
         posture=technique.posture_of(dataset),
         bend_direction=technique.bend_direction(dataset),
         in_brace=technique.in_brace(dataset),
@@ -115,7 +114,7 @@ def read_header(file: IO[bytes]) -> Header:
         mrn_issuer=tags.text(dataset, "IssuerOfPatientID")[:64],
         patient_name=" ".join(f"{given} {middle} {family}".split())[:200],
         birth_date=tags.first_date(dataset, "PatientBirthDate"),
-        sex=sex if (sex := tags.text(dataset, "PatientSex").upper()) in ("F", "M", "O") else "",
+        sex=sex if sex in ("F", "M", "O") else "",
         # ContentDate and SeriesDate may be the day on which a copy was made, so they come last.
         acquired_on=tags.first_date(
             dataset, "AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate"
@@ -125,35 +124,16 @@ def read_header(file: IO[bytes]) -> Header:
     )
 
 
-def _stored_values(dataset: Dataset) -> NDArray[Any]:
-    syntax = dataset.file_meta.TransferSyntaxUID
-    if syntax not in DECODABLE_SYNTAXES:
-        raise UnreadableFilm(f"The DICOM file's compression ({syntax.name}) is not supported. Export it uncompressed.")
-    # pydicom keeps the lowest BitsStored bits, but an old device may put its bits at the top of the word.
-    used = [*tags.numbers(dataset, "BitsStored"), *(bit + 1 for bit in tags.numbers(dataset, "HighBit"))]
-    dataset.add_new("BitsStored", "US", min(int(max(used, default=0)) or dataset.BitsAllocated, dataset.BitsAllocated))
-    dataset.add_new("NumberOfFrames", "IS", 1)
-    return pixel_array(dataset, decoding_plugin="imagecodecs" if syntax in jpeg_plugin.DECODER_DEPENDENCIES else "")
-
-
-def _is_bone_dark(dataset: Dataset) -> bool:
-    # MONOCHROME1 and an INVERSE presentation describe the same single inversion.
-    is_shown_inverted = (
-        dataset.PhotometricInterpretation == "MONOCHROME1" or tags.text(dataset, "PresentationLUTShape") == "INVERSE"
-    )
-    is_rescaled_downwards = min(tags.numbers(dataset, "RescaleSlope"), default=1) < 0
-    return is_shown_inverted != is_rescaled_downwards
-
-
-def read_pixels(file: IO[bytes]) -> NDArray[np.uint8]:
-    """Windows, tables and shutters are left unread: they can only hide what the pixels hold."""
+def decode(file: IO[bytes], header: Header) -> tuple[Header, NDArray[np.uint8]]:
+    """The pixels with bone white, and the header with their true size."""
     dataset = read_dataset(file, with_pixels=True)
     if "PixelData" not in dataset:
         raise UnreadableFilm("The DICOM file is cut off or damaged: its pixels are missing.")
-    stored = _stored_values(dataset)
+    syntax = dataset.file_meta.TransferSyntaxUID
+    if syntax not in DECODABLE_SYNTAXES:
+        raise UnreadableFilm(f"The DICOM file's compression ({syntax.name}) is not supported. Export it uncompressed.")
+    stored = dicom_pixels.stored_values(dataset)
     del dataset.PixelData
-    if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        stored = apply_color_lut(stored, dataset)
-    stored = reduced(stored)
-    shown = to_eight_bits(stored.mean(2, dtype=np.float32) if stored.ndim == 3 else stored)
-    return 255 - shown if _is_bone_dark(dataset) else shown
+    rows, columns = stored.shape
+    shown = to_eight_bits(reduced(stored))
+    return replace(header, rows=rows, columns=columns), 255 - shown if dicom_pixels.is_bone_dark(dataset) else shown

@@ -106,7 +106,7 @@ def stretched(film: Film, pixel_aspect: float) -> Film:
 def decode_film(file: IO[bytes]) -> Film:
     header = read_header(file)
     with _decoding(file) as is_dicom:
-        header, pixels = (header, dicom.read_pixels(file)) if is_dicom else picture.decode(file)
+        header, pixels = dicom.decode(file, header) if is_dicom else picture.decode(file)
     return _upright(header, pixels)
 
 

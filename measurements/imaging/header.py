@@ -38,15 +38,6 @@ class Header:
     acquired_on: date | None = None
     study_uid: str = ""
     image_uid: str = ""
-    is_lateral: bool = False
-
-    @property
-    def posture_hint(self) -> str:
-        return self.posture
-
-    @property
-    def brace_hint(self) -> bool:
-        return bool(self.in_brace)
 
 
 def file_size(file: IO[bytes]) -> int:

@@ -12,17 +12,18 @@ from measurements.imaging.film import Film, stretched
 from measurements.imaging.header import LONGEST_PIXEL
 from measurements.imaging.outline import Outline, find_outline
 from measurements.network.layout import Engine
-from measurements.network.looks import Chain, Survey, survey
+from measurements.network.looks import Chain, Survey, look_closely, survey
 from measurements.spine.geometry import Floats, vertebra_widths
 from measurements.spine.levels import LEVELS
 
 WORKING_SIDE_PX = 1300
 WIDEST_KEPT_SURROUND = 0.2  # of the picture's area
-SOME_EVIDENCE, CLEAR_EVIDENCE = 3.0, 7.0
+A_HINT, SOME_EVIDENCE, CLEAR_EVIDENCE = 1.5, 3.0, 7.0  # sums of vertebrae's scores
 WRONG_WAY_UP = 0.3
 USUAL_PROPORTION = 0.83  # the step from one vertebra to the next, over its width
+BENEFIT_OF_THE_DOUBT = 0.15  # spines differ in build, and most files with unequal densities are square after all
 ROOM_FOR_ANOTHER = 0.7  # of the spine's height
-FEWEST_OF_A_SECOND = 7  # clear vertebrae
+CLEAR_SCORE, FEWEST_CLEAR = 0.5, 7
 
 
 @dataclass(frozen=True)
@@ -77,12 +78,22 @@ def best_way_up(engine: Engine, given: Framing) -> Framing:
     return best
 
 
-def _misshapenness(first_look: Survey) -> float:
-    if first_look.chain is None or first_look.evidence < SOME_EVIDENCE:
+def _look_again(engine: Engine, pixels: NDArray[np.uint8], rough: Chain | None) -> Chain | None:
+    """The first look is too coarse to judge by, where the spine is small in the picture."""
+    sighting = look_closely(engine, pixels, rough) if rough and rough.scores.sum() >= A_HINT else None
+    return sighting.chain if sighting else None
+
+
+def _clear_vertebrae(chain: Chain | None) -> int:
+    return int((chain.scores > CLEAR_SCORE).sum()) if chain else 0
+
+
+def _misshapenness(engine: Engine, framing: Framing) -> float:
+    chain = _look_again(engine, framing.pixels, framing.survey.chain)
+    if chain is None or _clear_vertebrae(chain) < FEWEST_CLEAR:
         return np.inf
-    corners = first_look.chain.corners
-    steps = np.linalg.norm(np.diff(corners.mean(1), axis=0), axis=1)
-    return float(abs(np.log(np.median(steps / vertebra_widths(corners[1:])) / USUAL_PROPORTION)))
+    steps = np.linalg.norm(np.diff(chain.corners.mean(1), axis=0), axis=1)
+    return float(abs(np.log(np.median(steps / vertebra_widths(chain.corners[1:])) / USUAL_PROPORTION)))
 
 
 def likelier_shape(engine: Engine, square: Framing) -> Framing:
@@ -91,22 +102,29 @@ def likelier_shape(engine: Engine, square: Framing) -> Framing:
     if aspect is None or not 1 / LONGEST_PIXEL <= aspect <= LONGEST_PIXEL:
         return square
     as_stated = frame(engine, stretched(square.film, aspect))
-    # Spines differ in build, and most such files are square after all.
-    return as_stated if _misshapenness(as_stated.survey) + 0.15 < _misshapenness(square.survey) else square
+    is_better = _misshapenness(engine, as_stated) + BENEFIT_OF_THE_DOUBT < _misshapenness(engine, square)
+    return as_stated if is_better else square
 
 
-def _clear_vertebrae(chain: Chain | None) -> int:
-    return int((chain.scores > 0.4).sum()) if chain else 0
+def _neighbourhoods(pixels: NDArray[np.uint8], box: tuple[int, int, int, int]) -> list[NDArray[np.uint8]]:
+    """Where a layout would put the next film: beside the spine's box, above it and below it, if there is room."""
+    left, top, right, bottom = box
+    height = bottom - top
+    band = pixels[max(0, top - height // 3) : bottom + height // 3]
+    column = pixels[:, max(0, left - height // 2) : right + height // 2]
+    beside = [band[:, :left], band[:, right:]]
+    in_line = [column[max(0, top - 3 * height) : top], column[bottom : bottom + 3 * height]]
+    room = max(MIN_SIDE_PX, ROOM_FOR_ANOTHER * height)
+    return [part for part in beside if part.shape[1] > room] + [part for part in in_line if part.shape[0] > room]
 
 
 def holds_two_spines(engine: Engine, framing: Framing, spine: Chain) -> bool:
-    """In a wide or tall layout the first look is too coarse to be sure, so the rest gets looks of its own."""
-    pixels = framing.pixels
     (left, top), (right, bottom) = spine.corners.min((0, 1)).clip(0).astype(int), spine.corners.max((0, 1)).astype(int)
-    room = ROOM_FOR_ANOTHER * (bottom - top)
-    parts = [part for part in (pixels[:top], pixels[bottom:]) if part.shape[0] > room]
-    parts += [part for part in (pixels[:, :left], pixels[:, right:]) if part.shape[1] > room]
-    rivals = [framing.survey.rival, *(survey(engine, part).chain for part in parts if min(part.shape) >= MIN_SIDE_PX)]
-    # Two pieces of one spine, with a hidden stretch between them, are not more than a spine.
+    rest = framing.pixels.copy()
+    rest[top:bottom, left:right] = rest[::8, ::8].mean()
+    rivals = [_look_again(engine, rest, framing.survey.rival)]
+    for part in _neighbourhoods(rest, (left, top, right, bottom)):
+        rivals.append(_look_again(engine, part, survey(engine, part).chain))
     most = max(map(_clear_vertebrae, rivals))
-    return most >= FEWEST_OF_A_SECOND and most + _clear_vertebrae(spine) > len(LEVELS) + 3
+    # Two pieces of one spine, with a hidden stretch between them, are hardly more than a spine.
+    return most >= FEWEST_CLEAR and most + _clear_vertebrae(spine) > len(LEVELS) + 3

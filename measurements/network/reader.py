@@ -40,15 +40,19 @@ class FilmReader:
 
     def read(self, film: Film, put_right: bool = True) -> tuple[Reading, Film]:
         """The reading, and the film as its points refer to it: turned, inverted or stretched if it needed that."""
+        given = film
         try:
-            reading, film = self._read(film, put_right)
+            reading, film = self._read(given, put_right)
         except RuntimeError:  # torch's, from a GPU that is too old, full or lost
             if isinstance(self.engine, OnnxEngine):
                 raise
             logger.exception("The GPU failed, so films are measured on the CPU from now on.")
             self.engine = OnnxEngine(self._weights)
-            reading, film = self._read(film, put_right)
-        return replace(reading, calibration=film.header.calibration), film
+            reading, film = self._read(given, put_right)
+        header = film.header
+        # A header that is wrong about the head is no witness to left and right.
+        is_trusted = film.quarter_turns == given.quarter_turns == header.quarter_turns
+        return replace(reading, facing=header.facing if is_trusted else None, calibration=header.calibration), film
 
     def _read(self, given: Film, put_right: bool) -> tuple[Reading, Film]:
         header = given.header
@@ -60,13 +64,10 @@ class FilmReader:
         if put_right:
             framing = best_way_up(self.engine, framing)
         framing = likelier_shape(self.engine, framing)
-        film, rough = framing.film, framing.survey.chain
+        rough = framing.survey.chain
         sighting = look_closely(self.engine, framing.pixels, rough) if rough else None
         if sighting is None or not shows_a_spine(sighting):
-            return Reading("refused", NO_SPINE), film
+            return Reading("refused", NO_SPINE), given
         if holds_two_spines(self.engine, framing, sighting.chain):
-            return Reading("refused", TWO_SPINES), film
-        # A header that is wrong about the head is no witness to left and right.
-        is_trusted = film.quarter_turns == given.quarter_turns == header.quarter_turns
-        reading = judge(sighting, framing, self.uncertainty_scale)
-        return replace(reading, facing=header.facing if is_trusted else None), film
+            return Reading("refused", TWO_SPINES), given
+        return judge(sighting, framing, self.uncertainty_scale), framing.film

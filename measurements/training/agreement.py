@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import mpmath
 import numpy as np
-from scipy import stats
 
 from measurements.spine.geometry import Floats
 
 
 def mean_with_interval(values: Floats) -> dict[str, Any]:
     """The mean, with a 95% bootstrap interval."""
-    bootstrap = stats.bootstrap((values,), np.mean, n_resamples=2000, method="percentile", random_state=0)
-    return {"mean": float(values.mean()), "ci95": [float(limit) for limit in bootstrap.confidence_interval]}
+    means = np.random.default_rng(0).choice(values, (2000, len(values))).mean(1)
+    return {"mean": float(values.mean()), "ci95": np.percentile(means, [2.5, 97.5]).tolist()}
 
 
 def icc(ratings: Floats) -> float:
@@ -36,22 +36,40 @@ def bland_altman(errors: Floats) -> dict[str, Any]:
     return {"bias": bias, "limits_of_agreement": [bias - spread, bias + spread]}
 
 
+def _f_tail(ratio: float, freedom_above: float, freedom_below: float) -> float:
+    """The chance of so large an F. SciPy has this and both tests, but would be a sixth of the plain install."""
+    limit = freedom_below / (freedom_below + freedom_above * ratio)
+    return float(mpmath.betainc(freedom_below / 2, freedom_above / 2, 0, limit, regularized=True))
+
+
+def _welch_p_value(groups: Sequence[Floats]) -> float:
+    sizes = np.array([len(group) for group in groups])
+    variances = np.array([group.var(ddof=1) for group in groups]) / sizes
+    freedom = variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum()
+    return _f_tail((groups[0].mean() - groups[1].mean()) ** 2 / variances.sum(), 1, freedom)
+
+
+def _anova_p_value(groups: Sequence[Floats]) -> float:
+    every = np.concatenate(groups)
+    between = sum(len(group) * (group.mean() - every.mean()) ** 2 for group in groups)
+    within = sum(len(group) * group.var() for group in groups)
+    freedom_between, freedom_within = len(groups) - 1, len(every) - len(groups)
+    return _f_tail((between / freedom_between) / (within / freedom_within), freedom_between, freedom_within)
+
+
 def compare_groups(groups: Mapping[str, Sequence[float]]) -> dict[str, Any]:
     """Each group's mean error, with Welch's t-test for two groups and one-way ANOVA for more."""
-    testable = [errors for errors in groups.values() if len(errors) >= 2]
+    testable = [np.array(errors, float) for errors in groups.values() if len(errors) >= 2]
+    has_spread = any(errors.var() > 0 for errors in testable)
     test, p_value = None, None
-    if len(testable) == 2:
-        test, p_value = "t-test", float(stats.ttest_ind(*testable, equal_var=False).pvalue)
-    elif len(testable) > 2:
-        test, p_value = "ANOVA", float(stats.f_oneway(*testable).pvalue)
+    if has_spread and len(testable) == 2:
+        test, p_value = "t-test", _welch_p_value(testable)
+    elif has_spread and len(testable) > 2:
+        test, p_value = "ANOVA", _anova_p_value(testable)
     summary = {
         name: {"films": len(errors), "mean_absolute_error": float(np.mean(errors))} for name, errors in groups.items()
     }
-    return {
-        "groups": summary,
-        "test": test,
-        "p_value": p_value if p_value is not None and np.isfinite(p_value) else None,
-    }
+    return {"groups": summary, "test": test, "p_value": p_value}
 
 
 def smape_percent(measured: Floats, reference: Floats) -> float:

@@ -2,12 +2,11 @@ import io
 import struct
 import subprocess
 import zlib
-from datetime import date
 
 import imagecodecs
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image, PngImagePlugin
 from pydicom import uid
 from pydicom.dataset import Dataset
 from pydicom.encaps import encapsulate
@@ -51,12 +50,41 @@ def bare(implicit):
     return file.getvalue()
 
 
-def turned(kind):
+def orientation(number):
     exif = Image.Exif()
-    exif[0x0112] = 6
-    return encoded(np.rot90(PIXELS).copy(), kind, exif=exif)
+    exif[ExifTags.Base.Orientation] = number
+    return exif
 
 
+def turned(kind):
+    return encoded(np.rot90(PIXELS).copy(), kind, exif=orientation(6))
+
+
+def turned_by_text(key, text):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add_itxt(key, text)
+    return encoded(np.rot90(PIXELS).copy(), pnginfo=chunks)
+
+
+def with_commas(values=TWELVE, **tags):
+    data = saved(stored(values, **tags))
+    for number in np.hstack(list(tags.values())):
+        data = data.replace(number.encode(), number.replace(".", ",").encode(), 1)
+    return data
+
+
+def retagged(film, **tags):
+    film.update(tags)
+    return saved(film)
+
+
+def with_a_marker():
+    values = TWELVE.copy()
+    values[:8, :30] = 60_000 + np.arange(30)
+    return values
+
+
+XMP = '<rdf:Description xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="6"/>'
 RGB = np.dstack([PIXELS] * 3)
 LOSSLESS = imagecodecs.jpeg8_encode(TWELVE, lossless=True, bitspersample=12)
 FORMS = {
@@ -82,6 +110,32 @@ FORMS = {
     "sigmoid": lambda: saved(stored(WindowCenter=2048, WindowWidth=5000, VOILUTFunction="SIGMOID")),
     "rescaled": lambda: saved(stored(RescaleSlope=2, RescaleIntercept=-1000, WindowCenter=3096, WindowWidth=8192)),
     **{f"{bits}-bit table": lambda bits=bits: with_table(bits) for bits in (12, 14, 16)},
+    "narrow window": lambda: saved(stored(WindowCenter=1100, WindowWidth=900)),
+    "comma in the window": lambda: with_commas(WindowCenter="2047.5", WindowWidth="4096"),
+    "commas in tall pixels": lambda: with_commas(TWELVE[::2], ImagerPixelSpacing=["0.41", "0.205"]),
+    "words for a spacing": lambda: saved(stored(PixelSpacing=["0.25", "0.25"])).replace(b"0.25\\0.25", b"UNKNOWN  "),
+    "empty rescale": lambda: saved(stored(RescaleSlope="", RescaleIntercept="")),
+    "rescaled to nothing": lambda: saved(stored(RescaleSlope=0, RescaleIntercept=0)),
+    "rescaled downwards": lambda: saved(stored(4095 - TWELVE, RescaleSlope=-1, RescaleIntercept=4095)),
+    "table with no entries": lambda: saved(stored(VOILUTSequence=[Dataset()])),
+    "high bit 15": lambda: retagged(stored(TWELVE * 16, bits=16), BitsStored=12),
+    "no pixel description": lambda: retagged(stored(), BitsStored=None, HighBit=None, PixelRepresentation=None),
+    "no number of frames": lambda: retagged(stored(), NumberOfFrames=""),
+    "lead marker far from the bone": lambda: saved(stored(with_a_marker(), bits=16)),
+    "padded JPEG stream": lambda: compressed(uid.JPEGLosslessSV1, LOSSLESS + bytes(200)),
+    "stream of another size": lambda: compressed(uid.JPEGLosslessSV1, LOSSLESS, stored(TWELVE.T)),
+    "signed JPEG-LS": lambda: compressed(uid.JPEGLSLossless, film=stored(TWELVE.astype(np.int16) - 2048)),
+    "signed JPEG 2000": lambda: compressed(uid.JPEG2000Lossless, film=stored(TWELVE.astype(np.int16) - 2048)),
+    "high-throughput JPEG 2000": lambda: compressed(
+        uid.HTJ2KLossless, imagecodecs.htj2k_encode(TWELVE, reversible=True)
+    ),
+    "damaged EXIF": lambda: encoded(PIXELS, "JPEG", exif=b"Exif\0\0damaged"),
+    "turned by XMP": lambda: encoded(np.rot90(PIXELS).copy(), "JPEG", xmp=XMP.encode()),
+    "turned by XMP in a PNG": lambda: turned_by_text("XML:com.adobe.xmp", XMP),
+    "turned by EXIF in a PNG's text": lambda: turned_by_text(
+        "Raw profile type exif", f"\nexif\n0\n{orientation(6).tobytes().hex()}"
+    ),
+    "unequal density": lambda: encoded(PIXELS, "JPEG", dpi=(96, 72)),
     "signed": lambda: saved(stored(TWELVE.astype(np.int16) - 2048)),
     "zero spacing": lambda: saved(stored(PixelSpacing=[0, 0])),
     "tall pixels": lambda: saved(stored(TWELVE[::2], ImagerPixelSpacing=[0.4, 0.2])),
@@ -128,6 +182,17 @@ def test_forms_that_dcmtk_writes(command, colour, tmp_path):
     assert_shows_the_phantom((tmp_path / "out").read_bytes())
 
 
+@pytest.mark.parametrize(
+    ("number", "undoing"),
+    enumerate(
+        ("FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM", "TRANSPOSE", "ROTATE_90", "TRANSVERSE", "ROTATE_270"), 2
+    ),
+)
+def test_every_exif_orientation(number, undoing):
+    as_stored = Image.fromarray(PIXELS).transpose(Image.Transpose[undoing])
+    assert_shows_the_phantom(encoded(as_stored, "JPEG", exif=orientation(number)))
+
+
 @pytest.mark.parametrize("turns", range(4))
 @pytest.mark.parametrize("facing", ["front", "behind"])
 def test_patient_orientation_puts_the_head_up(turns, facing):
@@ -164,6 +229,8 @@ def test_half_a_jpeg_stream_in_a_whole_file():
         (b"", UnreadableFilm, "empty"),
         (b"Dear colleague,\n" * 50, NotAnImage, "not an image"),
         (saved(dataset(pixels=PIXELS, SOPClassUID=uid.BasicTextSRStorage, Rows=None)), NotAnImage, "no image"),
+        (encoded(PIXELS, "PDF"), NotAnImage, "is a PDF. .* export"),
+        (b"\0\0\0\x18ftypheic" + bytes(200), NotAnImage, "HEIC .* export"),
         (saved(stored(Modality="CT")), NotAnImage, "CT"),
         (saved(stored(np.stack([TWELVE] * 2))), UnreadableFilm, "several frames"),
         (
@@ -198,32 +265,3 @@ def test_a_film_of_4000_by_12000_pixels_is_read():
         io.BytesIO(saved(stored(np.asarray(Image.fromarray(TWELVE).resize((4000, 12000), Image.Resampling.NEAREST)))))
     )
     assert film.size == (4000, 12000) and film.pixels.shape == (4000, 1333)
-
-
-def header(**tags):
-    return read_header(io.BytesIO(saved(stored(**tags))))
-
-
-def test_header_facts():
-    facts = header(PatientID="  A-1 ", PatientName="Müller^Zoë^^^", AcquisitionDate="20240229", ContentDate="20250101")
-    assert (facts.mrn, facts.patient_name, facts.acquired_on) == ("A-1", "Zoë Müller", date(2024, 2, 29))
-    assert header(StudyDate="00000000").acquired_on is None
-    assert header(PatientOrientation=None, ViewPosition="PA").facing is None
-
-
-@pytest.mark.parametrize(
-    ("series", "protocol", "expected"),
-    [
-        ("Spine LAT erect", "", (True, "standing", False)),
-        ("Left lateral bending", "", (False, "bending", False)),
-        ("Supine side bending", "", (False, "bending", False)),
-        ("AP and LAT in brace", "", (False, "", True)),
-        ("Frontal", "Scoliosis Frontal + Lateral", (False, "", False)),
-        ("PA standing", "Scoliosis with bending", (False, "standing", False)),
-        ("PA", "standing and bending", (False, "", False)),
-        ("out of brace, SUPINE", "in brace and out of brace", (False, "supine", False)),
-    ],
-)
-def test_words_in_the_header(series, protocol, expected):
-    facts = header(SeriesDescription=series, ProtocolName=protocol, ViewPosition=None, PatientOrientation=None)
-    assert (facts.is_lateral, facts.posture_hint, facts.brace_hint) == expected

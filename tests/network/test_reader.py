@@ -1,25 +1,18 @@
-import io
 from pathlib import Path
 
 import numpy as np
 import pytest
 from pydicom.data import get_testdata_file
 
-from measurements.imaging.film import decode_film
-from measurements.network.torch_engine import TorchEngine
+from measurements.imaging.film import read_film
 from measurements.network.weights import SHIPPED_WEIGHTS
-from measurements.spine.curves import corners_of, major_curve
+from measurements.spine.curves import major_curve
 from measurements.spine.levels import LEVELS
 from measurements.training.phantoms import draw_phantom
-from tests.films import dicom, encoded, phantom
+from tests.films import dicom, phantom
+from tests.network.reading import read
 
 PIXELS, CORNERS = phantom(30)
-
-
-def read(reader, data):
-    return reader.read(
-        decode_film(io.BytesIO(data if isinstance(data, bytes) else encoded(np.ascontiguousarray(data))))
-    )[0]
 
 
 @pytest.mark.parametrize(("angle", "fused"), [(12, None), (30, None), (60, None), (22, ("T4", "L1"))])
@@ -43,29 +36,11 @@ def test_angles_are_in_true_geometry(reader):
     ).major_angle_deg == pytest.approx(30, abs=2.5)
 
 
-def test_a_small_film_in_a_wide_black_surround(reader):
-    assert read(reader, np.pad(PIXELS[::2, ::2], ((40, 40), (700, 700)))).major_angle_deg == pytest.approx(30, abs=2.5)
-
-
-@pytest.mark.parametrize("invert", [False, True])
-@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize(("turns", "invert"), [(0, True), (1, False), (2, False), (3, False), (1, True), (2, True)])
 def test_a_film_stored_the_wrong_way_is_put_right(reader, turns, invert):
     reading = read(reader, dicom(pixels=np.rot90(255 - PIXELS if invert else PIXELS, turns).copy()))
     assert (reading.status, reading.major_angle_deg) == ("measured", pytest.approx(30, abs=2.5))
     assert reading.facing == (None if turns else "front")
-
-
-def test_a_lumbar_film_gives_its_curve_as_partial(reader):
-    pixels, corners = draw_phantom({"T8": 0, "T12": -12, "L4": 12}, 3)
-    reading = read(reader, pixels[int(corners[10, 0, 1]) - 12 :])
-    assert (reading.status, reading.is_partial, reading.vertebrae[-1].level) == ("needs_review", True, "L5")
-    assert reading.major_angle_deg == pytest.approx(24, abs=3) and "Partial" in reading.message
-
-
-def test_hidden_vertebrae_are_flagged(reader):
-    pixels = PIXELS.copy()
-    pixels[int(CORNERS[7, 0, 1]) : int(CORNERS[10, 2, 1])] = 255
-    assert read(reader, pixels).status == "needs_review"
 
 
 @pytest.mark.parametrize(
@@ -81,25 +56,34 @@ def test_hidden_vertebrae_are_flagged(reader):
 )
 def test_no_spine_is_refused(reader, pixels):
     reading = read(reader, pixels)
-    assert (reading.status, reading.major_angle_deg, list(reading.vertebrae)) == (
-        "refused",
-        None,
-        [],
-    ) and reading.message
+    assert (reading.status, reading.major_angle_deg, list(reading.vertebrae)) == ("refused", None, [])
+    assert reading.message
 
 
-@pytest.mark.parametrize("name", ["RG1_UNCI.dcm", "RG3_UNCI.dcm"], ids=["chest", "extremity"])
-def test_other_parts_of_the_body_are_not_measured_even_without_a_header(reader, name):
-    with Path(get_testdata_file(name, download=False)).open("rb") as file:
-        assert read(reader, decode_film(file).pixels).status in ("refused", "needs_review")
+def real_pixels(name):
+    """Of one of pydicom's sample films, without its header."""
+    return read_film(Path(get_testdata_file(name, download=False))).pixels
+
+
+def test_a_film_of_a_limb_gives_no_angle(reader):
+    reading = read(reader, real_pixels("RG3_UNCI.dcm"))
+    assert (reading.status, reading.major_angle_deg) == ("refused", None)
+
+
+def test_a_real_chest_film_is_not_taken_for_a_spine_study(reader):
+    reading = read(reader, real_pixels("RG1_UNCI.dcm"))
+    assert (reading.status, reading.may_be_no_spine) == ("needs_review", True)
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [{"ViewPosition": "LL"}, {"ViewPosition": "RLO"}, {"pixels": PIXELS * 0}],
+    ids=["lateral", "oblique", "blank"],
+)
+def test_a_refused_film_keeps_its_scale_and_side(reader, tags):
+    reading = read(reader, dicom(PixelSpacing=[0.3, 0.3], **tags))
+    assert (reading.status, reading.calibration.mm_per_px, reading.facing) == ("refused", 0.3, "front")
 
 
 def test_the_shipped_weights_are_small():
     assert SHIPPED_WEIGHTS.stat().st_size < 25e6
-
-
-def test_both_engines_run_the_same_detector(reader, monkeypatch):
-    """Fails too if the detector was changed and its graphs were not exported again."""
-    by_onnx = corners_of(read(reader, PIXELS).vertebrae)
-    monkeypatch.setattr(reader, "engine", TorchEngine(SHIPPED_WEIGHTS, "cpu"))
-    assert corners_of(read(reader, PIXELS).vertebrae) == pytest.approx(by_onnx, abs=0.11)

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from scipy import stats
 
 from measurements.cli import main
 from measurements.training import agreement
@@ -24,6 +25,13 @@ def test_statistics_worked_by_hand():
     )
 
 
+def test_groups_are_compared_as_scipy_compares_them():
+    a, b, c = [1.0, 2.5, 2, 4], [3.0, 5, 4.5, 9, 6], [2.0, 2.2, 7]
+    welch, anova = stats.ttest_ind(a, b, equal_var=False), stats.f_oneway(a, b, c)
+    assert agreement.compare_groups({"a": a, "b": b})["p_value"] == pytest.approx(welch.pvalue)
+    assert agreement.compare_groups({"a": a, "b": b, "c": c})["p_value"] == pytest.approx(anova.pvalue)
+
+
 def test_the_report(labelled_set, tmp_path):
     CliRunner().invoke(main, ["evaluate", str(labelled_set), "--out", str(tmp_path)], catch_exceptions=False)
     report = json.loads((tmp_path / "evaluation.json").read_text())
@@ -40,4 +48,6 @@ def test_the_report(labelled_set, tmp_path):
         "image_type": None,
         "set": None,
     }
+    assert report["parameters"]["t1_tilt"]["mean_absolute_error"] < 2
+    assert report["parameters"]["t1_l5_lean"]["mean_absolute_error"] < 0.4
     assert "Bland-Altman" in (tmp_path / "evaluation.html").read_text()

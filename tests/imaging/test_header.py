@@ -1,0 +1,114 @@
+import io
+from datetime import date
+
+import pytest
+from pydicom.dataset import Dataset
+
+from measurements.imaging.film import read_header
+from measurements.spine.calibration import Calibration
+from tests.films import dicom, phantom
+
+PIXELS = phantom(30)[0][::12, ::12].copy()
+UNSTATED = {"ViewPosition": None, "PatientOrientation": None}
+
+
+def header(**tags):
+    return read_header(io.BytesIO(dicom(pixels=PIXELS, **tags)))
+
+
+def code(value, meaning="", modifier=None):
+    item = Dataset()
+    item.CodeValue, item.CodeMeaning = value, meaning
+    if modifier:
+        item.PatientOrientationModifierCodeSequence = code(modifier)
+    return [item]
+
+
+def test_whose_film_it_is_and_when_it_was_taken():
+    facts = header(PatientID="  A-1 ", IssuerOfPatientID="St Anne", PatientName="Müller^Zoë^^^")
+    assert (facts.mrn, facts.mrn_issuer, facts.patient_name) == ("A-1", "St Anne", "Zoë Müller")
+    assert header(AcquisitionDate="20240229", ContentDate="20250101").acquired_on == date(2024, 2, 29)
+    assert header(StudyDate="00000000").acquired_on is None
+
+
+def test_a_view_position_does_not_say_which_side_is_which():
+    assert header(PatientOrientation=None, ViewPosition="PA").facing is None
+
+
+@pytest.mark.parametrize(
+    ("series", "protocol", "expected"),
+    [
+        ("Spine LAT erect", "", ("lateral", "standing", None)),
+        ("Left lateral bending", "", ("frontal", "bending", None)),
+        ("Supine side bending", "", ("frontal", "bending", None)),
+        ("AP and LAT in brace", "", ("frontal", "", True)),
+        ("Frontal", "Scoliosis Frontal + Lateral", ("frontal", "", None)),
+        ("PA standing", "Scoliosis with bending", ("frontal", "standing", None)),
+        ("PA", "standing and bending", ("frontal", "", None)),
+        ("out of brace, SUPINE", "in brace and out of brace", ("frontal", "supine", False)),
+        ("PA_IN-BRACE", "", ("frontal", "", True)),
+        ("PA not in brace", "", ("frontal", "", False)),
+        ("PA w/o TLSO", "", ("frontal", "", False)),
+        ("AP left lateral decubitus", "", ("other", "supine", None)),
+        ("Lumbar oblique", "", ("other", "", None)),
+        ("AP for pelvic obliquity", "AP and obliques", ("frontal", "", None)),
+    ],
+)
+def test_words_in_the_header(series, protocol, expected):
+    facts = header(SeriesDescription=series, ProtocolName=protocol, **UNSTATED)
+    assert (facts.view, facts.posture, facts.in_brace) == expected
+
+
+def test_only_a_bending_film_has_a_direction():
+    assert header(SeriesDescription="AP bending LEFT").bend_direction == "left"
+    assert header(SeriesDescription="AP standing, left shoulder raised").bend_direction is None
+
+
+@pytest.mark.parametrize(
+    ("orientation", "series", "expected"),
+    [
+        (code("102538003", "liegend"), "", "supine"),
+        (code("F-10450"), "Scoliosis standing", "supine"),
+        (code("102538003"), "Side bending", "bending"),
+        (code("C86043"), "", "standing"),
+        (code("C86043", modifier="33586001"), "", "sitting"),
+        (code("C86043"), "Seated", "sitting"),
+        (code("102539006"), "", "sitting"),
+        (code("MAKER-7", "Recumbent"), "", "supine"),
+    ],
+)
+def test_a_coded_posture(orientation, series, expected):
+    assert header(PatientOrientationCodeSequence=orientation, SeriesDescription=series).posture == expected
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        *(({"ViewPosition": position}, "other") for position in ("RLD", "LLD", "RLO", "LLO")),
+        ({"ViewPosition": "LL"}, "lateral"),
+        ({"PatientOrientation": ["A", "F"]}, "lateral"),
+        ({"ViewCodeSequence": code("399067008", "seitlich")}, "lateral"),
+        ({"ViewCodeSequence": code("R-10236"), "PatientOrientation": ["L", "F"]}, "lateral"),
+        ({"ViewCodeSequence": code("399348003")}, "frontal"),
+        ({"ViewCodeSequence": code("399135007"), "ViewPosition": "PA"}, "other"),
+        ({"PatientOrientationCodeSequence": code("102538003", modifier="102536004"), "ViewPosition": "AP"}, "other"),
+        ({"PatientOrientationCodeSequence": code("102538003", modifier="102536004"), "ViewPosition": "LL"}, "lateral"),
+    ],
+)
+def test_a_coded_view(tags, expected):
+    assert header(**UNSTATED | tags).view == expected
+
+
+@pytest.mark.parametrize(
+    ("in_patient", "at_detector", "expected"),
+    [
+        ([0.18, 0.18], [0.2, 0.2], Calibration(0.18, "pixel_spacing")),
+        ([0.2, 0.2], [0.2, 0.2], Calibration(0.2, "imager_pixel_spacing")),
+        ([0, 0], [0.2, 0.2], Calibration(0.2, "imager_pixel_spacing")),
+        ([0.4, 0.2], None, Calibration(0.2, "pixel_spacing")),
+        ([100, 0.1], None, None),
+        (None, None, None),
+    ],
+)
+def test_the_scale_is_that_of_the_square_pixels(in_patient, at_detector, expected):
+    assert header(PixelSpacing=in_patient, ImagerPixelSpacing=at_detector).calibration == expected

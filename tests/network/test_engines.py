@@ -1,0 +1,61 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from measurements.network import engines
+from measurements.network.reader import FilmReader
+from measurements.network.torch_engine import TorchEngine
+from measurements.network.weights import SHIPPED_WEIGHTS
+from measurements.spine.curves import corners_of
+from tests.films import phantom, png
+from tests.network.reading import read
+
+PIXELS = phantom(30)[0]
+# Runs the command as a plain install on a machine with a GPU's driver would.
+WITHOUT_TORCH = """
+import sys
+sys.modules.update(torch=None, torchvision=None, scipy=None)
+from measurements.cli import evaluate, main
+from measurements.network import engines
+engines.has_gpu_driver = lambda: True
+main(sys.argv[1:])
+"""
+
+
+def test_both_engines_run_the_same_detector(reader, monkeypatch):
+    """Fails too if the detector was changed and its graphs were not exported again."""
+    by_onnx = corners_of(read(reader, PIXELS).vertebrae)
+    monkeypatch.setattr(reader, "engine", TorchEngine(SHIPPED_WEIGHTS, "cpu"))
+    assert corners_of(read(reader, PIXELS).vertebrae) == pytest.approx(by_onnx, abs=0.11)
+
+
+def test_a_gpu_that_fails_on_a_film_gives_way_to_the_cpu():
+    class TooOld:
+        def maps(self, film):
+            raise RuntimeError("CUDA error: no kernel image is available for execution on the device")
+
+    reader = FilmReader()
+    reader.engine = TooOld()
+    assert read(reader, PIXELS).major_angle_deg == pytest.approx(30, abs=2.5)
+    assert isinstance(reader.engine, engines.OnnxEngine)
+
+
+def plain_cobbtrack(*arguments, home):
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "XDG_"))}
+    command = [sys.executable, "-c", WITHOUT_TORCH, *arguments]
+    return subprocess.run(command, env=environment | {"HOME": str(home)}, capture_output=True, text=True, check=False)
+
+
+def test_measuring_needs_no_torch_and_leaves_no_device_id(tmp_path):
+    home, film = tmp_path / "home", tmp_path / "film.png"
+    home.mkdir()
+    film.write_bytes(png())
+    assert '"status": "measured"' in plain_cobbtrack("measure", "--json", film, home=home).stdout
+    assert not list(home.iterdir())
+
+
+def test_training_without_the_extra_names_the_command(tmp_path):
+    result = plain_cobbtrack("train", "labels.json", "--out", tmp_path, home=tmp_path)
+    assert result.returncode == 1 and 'pip install "cobbtrack[train]"' in result.stderr
