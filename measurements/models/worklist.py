@@ -45,6 +45,7 @@ class WorkItem(Columns):
     kind = models.CharField(max_length=10, choices=Kind)
     place = models.PositiveSmallIntegerField(default=0)  # among the patient's own
     is_acknowledged = models.BooleanField(default=False)
+    short_name = models.CharField(max_length=100, default="")  # for its label, where its kind says too little
     reason = models.CharField(max_length=200, default="")  # an alert's, in a few words
     text = models.TextField()
     path = models.CharField(max_length=200, default="")  # where it is dealt with
@@ -59,11 +60,6 @@ class WorkItem(Columns):
     @property
     def badge(self) -> str:
         return self.get_kind_display()
-
-    @property
-    def label(self) -> str:
-        """For a matter that is not the row's first. An alert's is followed by its name and value."""
-        return self.name if self.kind == self.Kind.CONFIRM else self.badge
 
 
 class Listing(Columns):
@@ -82,6 +78,7 @@ class Listing(Columns):
     urgency_deg = models.FloatField(default=0)
     is_past = models.BooleanField(default=False)  # only old alerts, on imported values, of someone long unseen
 
+    is_growing = models.BooleanField(default=False)
     maturity = models.CharField(max_length=30)
     care = models.CharField(max_length=8, choices=Care)
     treatment = models.CharField(max_length=200)
@@ -91,3 +88,11 @@ class Listing(Columns):
 
     class Meta:
         indexes = [models.Index(fields=["is_past", "work_rank", "-urgency_deg"])]
+
+    @property
+    def at_a_glance(self) -> str:
+        """Such as "Growing, in a brace". It is empty for a mature patient who is only observed."""
+        words = ["growing"] if self.is_growing else []
+        if self.care != self.Care.OBSERVED:
+            words.append(self.get_care_display())
+        return ", ".join(words).capitalize()

@@ -92,7 +92,8 @@ def test_those_with_no_next_visit_are_riskiest_first():
         girl(50, 80),
         girl(50, 20),
     ]
-    assert sorted(expected[::-1], key=lambda course: -risk.recall_risk_deg(course, TODAY)) == expected
+    risks = [risk.recall_risk_deg(course, TODAY) for course in expected]
+    assert risks == sorted(set(risks), reverse=True)
 
 
 days = st.integers(0, 1500).map(lambda count: TODAY - timedelta(count))

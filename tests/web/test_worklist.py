@@ -53,7 +53,7 @@ def test_a_patient_has_one_row_with_the_numbers_of_the_curve_that_alerted(clinic
         12,
     )
     assert [value for _, value, _ in shown.spark] == [20, 32]
-    assert [item.label for item in row.rest] == ["Not measured"]
+    assert list(row.labels) == ["Not measured"]
 
 
 def test_within_a_priority_larger_growing_and_faster_come_first(clinic):
@@ -97,7 +97,7 @@ def test_an_unmeasured_lateral_and_missing_levels_are_tasks_only_after_surgery(c
     assert clinic.work_items() == []
     operation = Treatment(patient=clinic.patient, kind="operation", started_on=days_ago(40))
     treatments.save(operation, clinic.surgeon)
-    assert [item.label for item in clinic.patient.work_items.all()] == ["Lateral", "Operation's levels"]
+    assert clinic.work_items() == ["Lateral", "To confirm"]
     operation.upper_level, operation.lower_level = "T4", "L1"
     treatments.save(operation, clinic.surgeon)
     assert clinic.work_items() == ["Lateral"]

@@ -1,5 +1,6 @@
 """The numbers of a curve or a parameter, as the values of `models.Columns`."""
 
+import re
 from datetime import date, timedelta
 from typing import Any
 
@@ -7,13 +8,14 @@ from measurements.models import Alert
 from measurements.progression.evaluation import Evaluation
 from measurements.progression.findings import REASON_NAMES, Reason
 from measurements.progression.history import years_between
+from measurements.progression.sentences import SHORTEST_FOR_A_RATE
 from measurements.progression.series import Value
 from measurements.progression.tracking import Track, TrackPoint
 from measurements.progression.wording import series_text
 from measurements.spine.geometry import whole_degrees
 
 SPARK_POINTS = 8
-SHORTEST_FOR_A_RATE = timedelta(days=60)  # 8° in 19 days is urgent, but it is not "154° a year"
+LEVELS_AT_THE_END = re.compile(r" \w+–\w+$")
 
 
 def _comparison(value: int, value_on: date, earlier: int, earlier_on: date) -> dict[str, Any]:
@@ -21,13 +23,6 @@ def _comparison(value: int, value_on: date, earlier: int, earlier_on: date) -> d
     has_a_rate = value_on - earlier_on >= SHORTEST_FOR_A_RATE
     per_year = change / years_between(earlier_on, value_on) if has_a_rate else None
     return {"earlier": earlier, "earlier_on": earlier_on, "change": change, "per_year": per_year}
-
-
-def _value_before(track: Track, point: TrackPoint, evaluation: Evaluation) -> Value | None:
-    run = evaluation.run_with(track, point)
-    before = [value for value in run.values if value.day < point.film.day and not value.may_be_cut_short] if run else []
-    sound = [value for value in before if not value.is_doubted]
-    return (sound or before)[-1] if before else None
 
 
 def _caveat(point: TrackPoint, evaluation: Evaluation) -> str:
@@ -56,7 +51,7 @@ def of_major_curve(evaluation: Evaluation) -> dict[str, Any]:
         "caveat": _caveat(point, evaluation),
         "spark": spark[-SPARK_POINTS:],
     }
-    if before := _value_before(track, point, evaluation):
+    if before := evaluation.value_before(track, point):
         columns |= _comparison(point.curve.shown_deg, point.film.day, before.angle_deg, before.day)
     return columns
 
@@ -68,11 +63,16 @@ def of_alert(alert: Alert, evaluation: Evaluation) -> dict[str, Any]:
     value, value_on = whole_degrees(figures.now), date.fromisoformat(figures.now_on)
     film = next((film for film in evaluation.films if film.id == str(alert.film_id)), None)
     caveats = [series_text(film) if film else "", "in doubt" if figures.is_in_doubt else ""]
-    reasons = [REASON_NAMES[Reason(reason)] for reason in alert.reasons] if alert.subject == Alert.Subject.CURVE else []
+    reasons = [REASON_NAMES[Reason(reason)] for reason in alert.reasons]
+    if alert.subject == Alert.Subject.CURVE:
+        short_name = LEVELS_AT_THE_END.sub("", figures.name)
+    else:  # its name starts with its one reason
+        short_name, reasons = reasons[0], []
     if figures.peak is not None:
         reasons.append(f"after a peak of {whole_degrees(figures.peak)}{'°' if figures.unit == 'deg' else ' mm'}")
     columns = {
         "name": figures.name,
+        "short_name": short_name,
         "unit": figures.unit,
         "value": value,
         "value_on": value_on,

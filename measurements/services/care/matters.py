@@ -7,7 +7,7 @@ from measurements.care.course import Course
 from measurements.models import Alert, Columns, WorkItem
 from measurements.progression.wording import interval_text
 from measurements.services.care import figures
-from measurements.services.care.tasks import link_question, tasks_of  # noqa: F401
+from measurements.services.care.tasks import tasks_of
 from measurements.trends import Trend
 
 Kind = WorkItem.Kind

@@ -68,10 +68,10 @@ def _films_to_measure_or_sign(trend: Trend) -> Iterator[WorkItem]:
 def _questions(trend: Trend) -> Iterator[WorkItem]:
     for film in trend.films.values():
         if text := link_question(film, trend):
-            yield WorkItem(kind=Kind.CONFIRM, name="Re-link", text=_of_film(film, text), path=film.get_absolute_url())
+            yield WorkItem(kind=Kind.CONFIRM, short_name="Re-link", text=_of_film(film, text), path=film.get_absolute_url())
     for question in questions.of(trend):
         text = _of_film(question.film, question.text) if question.film else question.text
-        yield WorkItem(kind=Kind.CONFIRM, name=question.subject, text=text, path=question.path)
+        yield WorkItem(kind=Kind.CONFIRM, short_name=question.subject, text=text, path=question.path)
 
 
 def _missing_levels(trend: Trend, course: Course) -> Iterator[WorkItem]:
@@ -81,10 +81,11 @@ def _missing_levels(trend: Trend, course: Course) -> Iterator[WorkItem]:
         return
     pictured = [film for film in trend.films.values() if film.original and not film.is_voided]
     if any(film.study.acquired_on > operation.started_on for film in pictured):
+        day = day_text(operation.started_on)
         yield WorkItem(
             kind=Kind.CONFIRM,
-            name="Operation's levels",
-            text=f"Give the levels of the operation of {day_text(operation.started_on)}, so that its junctions are watched.",
+            short_name="Operation's levels",
+            text=f"Give the levels of the operation of {day}, so that its junctions are watched.",
             path=reverse("operation", args=[trend.patient.pk, operation.pk]),
         )
 

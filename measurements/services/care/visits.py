@@ -85,7 +85,7 @@ def _finish_film(visit: Visit, surgeon: User) -> None:
 
 @writing()
 def record_visit(patient: Patient, surgeon: User, visit: Visit, seen: Seen) -> Decision:
-    """All or nothing. It closes the alerts that the page showed; one that the side or the signature raises stays open."""
+    """All or nothing. It closes the alerts that the page showed; one that the side or signature raises stays."""
     require(surgeon, Permission.DECIDE)
     patient = still_unmerged(patient)
     decision = _saved_already(patient, surgeon, visit, seen)

@@ -38,7 +38,7 @@ def _end_discharge_on_a_new_film(trend: Trend) -> None:
     if any(_is_new_since_discharge(film, trend) for film in trend.films.values()):
         changes = audit.differences(patient, discharged_on=None)
         patient.amend(discharged_on=None)
-        audit.changed("system", "ended the discharge, as a new film came", patient.pk, changes=changes)
+        audit.changed(audit.SYSTEM, "ended the discharge, as a new film came", patient.pk, changes=changes)
 
 
 def _treatment(trend: Trend) -> tuple[Listing.Care, str]:
@@ -64,6 +64,7 @@ def _listing(trend: Trend, course: Course, alerts: Sequence[Alert], items: Seque
         patient=trend.patient,
         written_at=timezone.now(),
         stale_on=recall.next_change_on(course, today),
+        is_growing=maturity.is_growing,
         maturity=f"{maturity.label}, {maturity.evidence}",
         plan_need=plan_needed(course, today) or "",
         last_seen_on=course.last_seen_on,

@@ -10,7 +10,9 @@ from django.contrib import messages
 from django.forms import BaseForm
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import format_html
 
 from cobbtrack.accounts.access import SignedInRequest
 from measurements.care.course import Course
@@ -94,7 +96,9 @@ def submitted(
 def after_deciding(request: SignedInRequest, decision: Decision, film: Radiograph | None) -> HttpResponse:
     patient = decision.patient
     plan = f"next visit {day_text(decision.next_visit_on)}" if decision.next_visit_on else "no next visit"
-    messages.success(request, f"Saved for {patient.name}: {decision.get_kind_display().lower()}, {plan}.")
+    saved = f"Saved for {patient.name}: {decision.get_kind_display().lower()}, {plan}."
+    sheet = reverse("family_sheet", args=[patient.pk])
+    messages.success(request, format_html('{} <a href="{}">Sheet for the family</a>', saved, sheet))
     if raised := patient.alerts.live().first():
         messages.warning(request, "This alert came after your decision, so it is still open.")
         return redirect(raised)

@@ -4,6 +4,7 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db.models import BLANK_CHOICE_DASH
 from django.utils import timezone
 
 from cobbtrack.forms import DayField, EditForm
@@ -20,12 +21,14 @@ GROWTH_FIELDS = (
     "is_past_menarche",
     "brace_worn_hours",
 )
+BLANK = BLANK_CHOICE_DASH[0][1]
 LONGEST_MISSED = relativedelta(years=5)
 
 
 def growth_fields(sex: str) -> dict[str, forms.Field]:
     fields = forms.fields_for_model(Growth, GROWTH_FIELDS)
-    fields["is_past_menarche"].widget.choices = [("unknown", "---------"), ("false", "Not yet"), ("true", "Yes")]
+    fields["is_past_menarche"].widget.choices = [("unknown", BLANK), ("false", "Not yet"), ("true", "Yes")]
+    fields["triradiate"].label = "Triradiate"
     if sex == "M":
         del fields["is_past_menarche"]
     return fields
@@ -115,15 +118,13 @@ class VisitForm(DecisionForm):
 class ExaminationForm(EditForm, forms.Form):
     """The part of a visit that staff may be recording at the same time."""
 
-    # A film whose side is unconfirmed is marked as if it were seen from the front.
-    facing = forms.ChoiceField(
-        choices=[(Radiograph.Facing.FRONT, "correct"), (Radiograph.Facing.BEHIND, "swapped")],
-        required=False,
-        widget=forms.RadioSelect,
-    )
+    facing = forms.ChoiceField(required=False, widget=forms.RadioSelect)
 
-    def __init__(self, data: Any, initial: dict[str, Any], sex: str) -> None:
+    def __init__(self, data: Any, initial: dict[str, Any], sex: str, shown_facing: str = Radiograph.Facing.FRONT) -> None:
+        """`shown_facing` is what the film's markers assume: one that was matched as mirrored is shown turned over."""
         super().__init__(data, initial=initial)
+        [other_facing] = [facing for facing in Radiograph.Facing.values if facing != shown_facing]
+        self.fields["facing"].choices = [(shown_facing, "correct"), (other_facing, "swapped")]  # type: ignore[attr-defined]
         self.fields.update(growth_fields(sex))
 
     @property

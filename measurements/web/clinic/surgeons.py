@@ -20,6 +20,10 @@ class SurgeonFilter:
             request.session["surgeon"] = request.GET["surgeon"] if request.GET["surgeon"] in by_key else ""
         self.chosen = by_key.get(request.session.get("surgeon", ""))
 
+    @property
+    def are_mixed(self) -> bool:
+        return self.chosen is None and len(self.surgeons) > 1
+
     def patients(self) -> QuerySet[Patient]:
         """Those with no surgeon, or one who has left, are on everyone's list, or they would be on nobody's."""
         patients = Patient.objects.unmerged()

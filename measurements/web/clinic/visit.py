@@ -25,11 +25,11 @@ from measurements.trends import Trend, trend_of
 from measurements.web.clinic import deciding
 from measurements.web.clinic.forms import GROWTH_FIELDS, ExaminationForm, VisitForm
 from measurements.web.clinic.rows import patient_pulse_of
-from measurements.web.clinic.visit_films import VisitFilms, films_of_visit
+from measurements.web.clinic.visit_films import VisitFilms, films_of_visit, tasks_beside
+from measurements.web.patient.page import shows_a_chart
 from measurements.web.shortcuts import patient_or_404
 from measurements.web.viewer.drawings import pair_of
 
-TASKS = (WorkItem.Kind.CONFIRM,)
 
 
 def _is_routine(trend: Trend, course: Course, film: Radiograph | None) -> bool:
@@ -72,9 +72,8 @@ def _save(
     return deciding.after_deciding(request, decision, films.latest)
 
 
-# Plotly writes its own style sheet. Scripts stay strict.
 @needs(Permission.DECIDE)
-@csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]
+@shows_a_chart
 def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     patient = patient_or_404(patient_id)
     pulse, seen = patient_pulse_of(request, patient), visits.Seen.now(patient)
@@ -88,7 +87,7 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     if entries and entries[-1].measured_on == trend.today:
         initial |= model_to_dict(entries.pop(), GROWTH_FIELDS)
     data = _typed(request, initial)
-    form, examination = VisitForm(data, initial=initial), ExaminationForm(data, initial, patient.sex)
+    form, examination = VisitForm(data, initial=initial), ExaminationForm(data, initial, patient.sex, films.shown_facing)
 
     def save() -> HttpResponse:
         return _save(request, trend, films, form, examination)
@@ -102,9 +101,8 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "films": films,
         "level_question": level_question(films.latest, trend) if films.latest else "",
         "pair": pair_of(films.earlier, films.latest, trend) if films.latest else None,
-        "figure": trend_figure(trend) if trend.evaluation.films else None,
         "live_alerts": trend.live_alerts,
-        "tasks": patient.work_items.filter(kind__in=TASKS),
+        "tasks": tasks_beside(films, trend),
         "waiting_films": patient.arrivals.count(),
         "plan_need": plan_needed(course, trend.today),
         "maturity": course.maturity(trend.today),

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.urls import reverse
+
 from measurements.courses import film_that_counts
-from measurements.models import Radiograph
+from measurements.models import Radiograph, WorkItem
 from measurements.progression import counting
 from measurements.trends import Trend
 
@@ -14,6 +16,10 @@ class VisitFilms:
     earlier: Radiograph | None  # the last like it
     is_across_surgery: bool
     others: list[Radiograph]  # of that day or since: bending, in brace, lateral, or not yet measured
+
+    @property
+    def shown_facing(self) -> str:
+        return self.latest.current.facing if self.latest and self.latest.current else Radiograph.Facing.FRONT
 
 
 def films_of_visit(trend: Trend) -> VisitFilms:
@@ -31,3 +37,14 @@ def films_of_visit(trend: Trend) -> VisitFilms:
     if before is None:
         return VisitFilms(latest, None, False, others)
     return VisitFilms(latest, trend.films[before.id], periods.of(before.day) != periods.of(value.day), others)
+
+
+def tasks_beside(films: VisitFilms, trend: Trend) -> list[WorkItem]:
+    """The patient's tasks that the visit neither settles nor shows in another way."""
+    shown = {film.get_absolute_url() for film in (films.latest, *films.others) if film}
+    side_question = None
+    if films.latest and str(films.latest.pk) in trend.evaluation.mirrored_film_ids:
+        side_question = reverse("edit_film", args=[films.latest.pk])
+    questions = trend.patient.work_items.filter(kind=WorkItem.Kind.CONFIRM)
+    to_sign = trend.patient.work_items.filter(kind__in=(WorkItem.Kind.FLAGGED, WorkItem.Kind.UNREVIEWED))
+    return list(questions.exclude(path=side_question) | to_sign.exclude(path__in=shown))

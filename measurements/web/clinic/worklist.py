@@ -13,6 +13,7 @@ from measurements.models import Arrival, Columns, Patient, WorkItem
 from measurements.web.clinic import lists
 from measurements.web.clinic.rows import lists_pulse, page_of_patients
 from measurements.web.clinic.surgeons import SurgeonFilter
+from measurements.web.clinic.worklist_row import Row
 
 Kind = WorkItem.Kind
 OTHER_MATCHES = 10
@@ -46,32 +47,13 @@ TABS = (
 )
 
 
-@dataclass(frozen=True)
-class Row:
-    patient: Patient
-    first: WorkItem
-    rest: list[WorkItem]
-
-    @property
-    def figures(self) -> Columns:
-        """An alert's own, or else the major curve's."""
-        return self.first if self.first.value is not None else self.patient.listing
-
-
-def _each_label_once(items: Iterable[WorkItem]) -> list[WorkItem]:
-    by_label: dict[tuple[str, str], WorkItem] = {}
-    for item in items:
-        by_label.setdefault((item.kind, item.name), item)
-    return list(by_label.values())
-
-
 def _rows(patients: list[Patient], tab: Tab) -> list[Row]:
     rows = []
     for patient in patients:
         items = list(patient.work_items.all())
         first = next((item for item in items if item.kind in tab.kinds), None)
         if first:  # it may have been dealt with since the page was counted
-            rows.append(Row(patient, first, _each_label_once(item for item in items if item is not first)))
+            rows.append(Row(patient, first, [item for item in items if item is not first]))
     return rows
 
 
