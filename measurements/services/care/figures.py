@@ -1,7 +1,7 @@
 """The numbers of a curve or a parameter, as the values of `models.Columns`."""
 
 import re
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from measurements.models import Alert
@@ -9,8 +9,7 @@ from measurements.progression.evaluation import Evaluation
 from measurements.progression.findings import REASON_NAMES, Reason
 from measurements.progression.history import years_between
 from measurements.progression.sentences import SHORTEST_FOR_A_RATE
-from measurements.progression.series import Value
-from measurements.progression.tracking import Track, TrackPoint
+from measurements.progression.tracking import TrackPoint
 from measurements.progression.wording import series_text
 from measurements.spine.geometry import whole_degrees
 

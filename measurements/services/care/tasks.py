@@ -68,7 +68,9 @@ def _films_to_measure_or_sign(trend: Trend) -> Iterator[WorkItem]:
 def _questions(trend: Trend) -> Iterator[WorkItem]:
     for film in trend.films.values():
         if text := link_question(film, trend):
-            yield WorkItem(kind=Kind.CONFIRM, short_name="Re-link", text=_of_film(film, text), path=film.get_absolute_url())
+            yield WorkItem(
+                kind=Kind.CONFIRM, short_name="Re-link", text=_of_film(film, text), path=film.get_absolute_url()
+            )
     for question in questions.of(trend):
         text = _of_film(question.film, question.text) if question.film else question.text
         yield WorkItem(kind=Kind.CONFIRM, short_name=question.subject, text=text, path=question.path)

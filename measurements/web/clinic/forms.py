@@ -120,7 +120,9 @@ class ExaminationForm(EditForm, forms.Form):
 
     facing = forms.ChoiceField(required=False, widget=forms.RadioSelect)
 
-    def __init__(self, data: Any, initial: dict[str, Any], sex: str, shown_facing: str = Radiograph.Facing.FRONT) -> None:
+    def __init__(
+        self, data: Any, initial: dict[str, Any], sex: str, shown_facing: str = Radiograph.Facing.FRONT
+    ) -> None:
         """`shown_facing` is what the film's markers assume: one that was matched as mirrored is shown turned over."""
         super().__init__(data, initial=initial)
         [other_facing] = [facing for facing in Radiograph.Facing.values if facing != shown_facing]

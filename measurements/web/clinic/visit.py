@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from csp.decorators import csp_update
 from django.forms import model_to_dict
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
@@ -17,8 +16,7 @@ from measurements.care.course import Course
 from measurements.care.maturity import GrowthRecord
 from measurements.care.plans import plan_needed
 from measurements.courses import course_of
-from measurements.models import Decision, Measurement, Radiograph, WorkItem
-from measurements.reports.chart import trend_figure
+from measurements.models import Decision, Measurement, Radiograph
 from measurements.services.care import visits
 from measurements.services.films.renumbering import level_question
 from measurements.trends import Trend, trend_of
@@ -29,7 +27,6 @@ from measurements.web.clinic.visit_films import VisitFilms, films_of_visit, task
 from measurements.web.patient.page import shows_a_chart
 from measurements.web.shortcuts import patient_or_404
 from measurements.web.viewer.drawings import pair_of
-
 
 
 def _is_routine(trend: Trend, course: Course, film: Radiograph | None) -> bool:
@@ -87,7 +84,10 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     if entries and entries[-1].measured_on == trend.today:
         initial |= model_to_dict(entries.pop(), GROWTH_FIELDS)
     data = _typed(request, initial)
-    form, examination = VisitForm(data, initial=initial), ExaminationForm(data, initial, patient.sex, films.shown_facing)
+    form, examination = (
+        VisitForm(data, initial=initial),
+        ExaminationForm(data, initial, patient.sex, films.shown_facing),
+    )
 
     def save() -> HttpResponse:
         return _save(request, trend, films, form, examination)

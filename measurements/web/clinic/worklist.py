@@ -1,6 +1,5 @@
 """The home page: one row for each patient who needs something."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
@@ -9,7 +8,7 @@ from django.shortcuts import render
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest
-from measurements.models import Arrival, Columns, Patient, WorkItem
+from measurements.models import Arrival, Patient, WorkItem
 from measurements.web.clinic import lists
 from measurements.web.clinic.rows import lists_pulse, page_of_patients
 from measurements.web.clinic.surgeons import SurgeonFilter

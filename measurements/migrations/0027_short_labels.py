@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('measurements', '0025_lenke_types'),
+        ("measurements", "0026_drop_stored_hints_and_messages"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='listing',
-            name='is_growing',
+            model_name="listing",
+            name="is_growing",
             field=models.BooleanField(default=False),
         ),
         migrations.AddField(
-            model_name='workitem',
-            name='short_name',
-            field=models.CharField(default='', max_length=100),
+            model_name="workitem",
+            name="short_name",
+            field=models.CharField(default="", max_length=100),
         ),
     ]
