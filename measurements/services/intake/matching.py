@@ -1,5 +1,9 @@
 """Which patient an identity is."""
 
+from collections import defaultdict
+from dataclasses import dataclass, field
+from uuid import UUID
+
 from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Upper
 
@@ -8,38 +12,49 @@ from measurements.identity.people import Difference, Identity, differences
 from measurements.models import OutsideNumber, Patient
 
 
-def _with_their_numbers(patients: QuerySet[Patient]) -> QuerySet[Patient]:
-    return patients.prefetch_related("outside_numbers", "duplicates__outside_numbers")
+@dataclass
+class _Aliases:
+    """What a patient goes by besides their own name and number."""
+
+    merged_names: list[str] = field(default_factory=list)
+    merged_numbers: list[str] = field(default_factory=list)
+    outside_numbers: list[str] = field(default_factory=list)
+
+    def identities(self, patient: Patient, numbers: list[str]) -> list[Identity]:
+        names = dict.fromkeys([patient.name, *self.merged_names])
+        return [Identity(number, name, patient.birth_date, patient.sex) for number in numbers for name in names]
 
 
-def _records(patient: Patient) -> list[Patient]:
-    return [patient, *patient.duplicates.all()]
+def _aliases(patients: QuerySet[Patient]) -> dict[UUID, _Aliases]:
+    aliases: dict[UUID, _Aliases] = defaultdict(_Aliases)
+    for duplicate in Patient.objects.filter(merged_into__in=patients).order_by("created_at"):
+        assert duplicate.merged_into_id
+        aliases[duplicate.merged_into_id].merged_names.append(duplicate.name)
+        aliases[duplicate.merged_into_id].merged_numbers.append(duplicate.mrn)
+    for patient_id, number in OutsideNumber.objects.filter(patient__in=patients).values_list("patient", "number"):
+        aliases[patient_id].outside_numbers.append(number)
+    return aliases
 
 
-def _own_numbers(patient: Patient) -> list[str]:
-    return [record.mrn for record in _records(patient)]
-
-
-def _outside_numbers(patient: Patient) -> list[str]:
-    return [outside.number for record in _records(patient) for outside in record.outside_numbers.all()]
+def _aliases_of(patient: Patient) -> _Aliases:
+    return _aliases(Patient.objects.filter(pk=patient.pk))[patient.pk]
 
 
 def numbers_of(patient: Patient) -> list[str]:
     """Their own, those of the records that were merged into theirs, and their outside numbers."""
-    return _own_numbers(patient) + _outside_numbers(patient)
-
-
-def _identities(patient: Patient, numbers: list[str]) -> list[Identity]:
-    names = dict.fromkeys(record.name for record in _records(patient))
-    return [Identity(number, name, patient.birth_date, patient.sex) for number in numbers for name in names]
+    aliases = _aliases_of(patient)
+    return [patient.mrn, *aliases.merged_numbers, *aliases.outside_numbers]
 
 
 def _directory(patients: QuerySet[Patient]) -> Directory[Patient]:
     directory: Directory[Patient] = Directory()
-    for patient in _with_their_numbers(patients).order_by("created_at").iterator(500):
-        for identity in _identities(patient, _own_numbers(patient)):
+    found = list(patients.order_by("created_at"))
+    everyones = _aliases(patients) if found else {}
+    for patient in found:
+        aliases = everyones[patient.pk]
+        for identity in aliases.identities(patient, [patient.mrn, *aliases.merged_numbers]):
             directory.add(patient, identity)
-        for identity in _identities(patient, _outside_numbers(patient)):
+        for identity in aliases.identities(patient, aliases.outside_numbers):
             directory.add(patient, identity, is_outside_number=True)
     return directory
 
@@ -76,7 +91,9 @@ def likely(claimed: Identity, besides: Patient | None = None) -> list[Patient]:
 
 def differences_from(claimed: Identity, patient: Patient) -> list[Difference]:
     """Against the closest of the numbers and names that the patient goes by."""
-    return min((differences(claimed, identity) for identity in _identities(patient, numbers_of(patient))), key=len)
+    aliases = _aliases_of(patient)
+    identities = aliases.identities(patient, [patient.mrn, *aliases.merged_numbers, *aliases.outside_numbers])
+    return min((differences(claimed, identity) for identity in identities), key=len)
 
 
 def candidates(claimed: Identity) -> list[Patient]:
