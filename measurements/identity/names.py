@@ -11,12 +11,14 @@ from itertools import pairwise, permutations
 from measurements.identity.text import words
 
 TITLES = {"mr", "mrs", "ms", "miss", "master", "mstr", "dr"}
-SPELLINGS = {"ph": "f", "ae": "a", "oe": "o", "ue": "u", "c": "k", "z": "s", "y": "i", "j": "i", "w": "v"}
+SPELLINGS = {"ph": "f", "ae": "a", "oe": "o", "ue": "u", "c": "k", "w": "v"}
+# Not at the start of a word: Sara and Zara, Jasmine and Yasmine.
+LATER_SPELLINGS = str.maketrans({"z": "s", "y": "i", "j": "i", "h": None})
 # The fewest letters that a word must have, for one letter's difference to be a slip and not another name.
-ANY_SLIP_LETTERS = 8
-SURNAME_SLIP_LETTERS = 5
-INNER_LETTER_MISSING_LETTERS = 5
-INNER_LETTER_WRONG_LETTERS = 6
+LEAST_FOR_A_SURNAME = 5
+LEAST_FOR_A_MISSING_LETTER = 5
+LEAST_FOR_A_WRONG_LETTER = 6
+LEAST_FOR_A_LAST_LETTER = 8
 
 
 def name_words(name: str) -> list[str]:
@@ -32,7 +34,7 @@ def _sound(word: str) -> str:
         return word
     for spelling, sound in SPELLINGS.items():
         word = word.replace(spelling, sound)
-    word = word[0] + word[1:].replace("h", "")
+    word = word[0] + word[1:].translate(LATER_SPELLINGS)
     return re.sub(r"(.)\1+", r"\1", word)
 
 
@@ -43,19 +45,26 @@ def _is_slip(one: str, other: str, is_surname: bool) -> bool:
     is_swapped = short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
     is_missing = short[at:] == long[at + 1 :]
     is_wrong = len(short) == len(long) and short[at + 1 :] == long[at + 1 :]
-    if len(long) >= (SURNAME_SLIP_LETTERS if is_surname else ANY_SLIP_LETTERS):
-        return is_swapped or is_missing or is_wrong
-    if at in (0, len(long) - 1):  # Jayden and Kayden, Paul and Paula
+    if not (is_swapped or is_missing or is_wrong):
         return False
-    if is_missing:
-        return len(long) >= INNER_LETTER_MISSING_LETTERS
-    return is_swapped or (is_wrong and len(long) >= INNER_LETTER_WRONG_LETTERS)
+    if is_surname and len(long) >= LEAST_FOR_A_SURNAME:
+        return True
+    if at == 0:  # Jayden and Kayden, Adeline and Madeline
+        return False
+    if at == len(long) - 1:  # Paul and Paula
+        return len(long) >= LEAST_FOR_A_LAST_LETTER
+    return is_swapped or len(long) >= (LEAST_FOR_A_MISSING_LETTER if is_missing else LEAST_FOR_A_WRONG_LETTER)
+
+
+def _is_initial(word: str) -> bool:
+    """In a script with no capitals, one character may be a whole name."""
+    return len(word) == 1 and word.islower()
 
 
 def _is_same_word(one: str, other: str, is_surname: bool) -> bool:
     if not (one.isalpha() and other.isalpha()):
         return one == other
-    if len(one) == 1 or len(other) == 1:  # an initial
+    if _is_initial(one) or _is_initial(other):
         return one[0] == other[0]
     return _sound(one) == _sound(other) or _is_slip(one, other, is_surname)
 
@@ -99,7 +108,7 @@ def names_differ(one: str, other: str) -> bool:
 def names_agree(one: str, other: str) -> bool:
     """More than not differing: a surname alone, or initials alone, could be anybody's."""
     first, second = name_words(one), name_words(other)
-    if not all(any(len(word) > 1 for word in name) for name in (first, second)):
+    if all(map(_is_initial, first)) or all(map(_is_initial, second)):
         return False
     return first == second or (_shared_words(one, other) or 0) >= 2
 

@@ -13,7 +13,9 @@ ACCENTS_AND_APOSTROPHES = re.compile(r"['`\u2019\u02bc\u0300-\u036f]")
 def words(text: str) -> list[str]:
     """Without case, accents or apostrophes: "Łucja O'Brien" gives lucja and obrien."""
     plain = unicodedata.normalize("NFKD", text).casefold().translate(PLAIN_LETTERS)
-    return re.findall(r"[^\W_]+", ACCENTS_AND_APOSTROPHES.sub("", plain))
+    plain = unicodedata.normalize("NFC", ACCENTS_AND_APOSTROPHES.sub("", plain))
+    # Letters, digits and marks: in many scripts the marks are the vowels, which a regular expression's \w leaves out.
+    return "".join(sign if unicodedata.category(sign)[0] in "LNM" else " " for sign in plain).split()
 
 
 def number_key(number: str) -> str:

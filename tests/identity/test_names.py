@@ -50,6 +50,12 @@ TWO_NAMES = [
     ("Twin A Hill", "Twin B Hill"),
     ("Patient 221", "Patient 222"),
     ("王小明", "王小红"),
+    ("小明 王", "王小红"),
+    ("김지민", "김지인"),
+    ("रीना शर्मा", "रानी शर्मा"),
+    ("Sara Khan", "Zara Khan"),
+    ("Jasmine Khan", "Yasmine Khan"),
+    ("Adeline Hill", "Madeline Hill"),
 ]
 ADA = Identity("5001", "Ada Lovelace", BORN, "F")
 

@@ -3,7 +3,8 @@
 from django.urls import reverse
 
 from cobbtrack.accounts.models import AuditEvent
-from measurements.models import Patient, Radiograph
+from measurements.models import Patient, PolicyVersion, Radiograph, Treatment
+from measurements.services.care import treatments
 from tests.films import days_ago
 from tests.intake.ways import OpenPage, dicom
 
@@ -66,3 +67,31 @@ def test_a_form_sent_again_after_another_is_meant(clinic):
     page.client.post(reverse("restore_film", args=[film.pk]), page.fields)
     page.submit(reason="Blurred")
     assert Radiograph.objects.get().is_voided
+
+
+def test_the_policy_keeps_a_colleagues_number(clinic):
+    mine, theirs = (OpenPage(clinic.browser("administrator"), reverse("policy")) for _ in range(2))
+    theirs.submit(reversal_deg=17)
+    mine.submit(severe_deg=44)
+    policy = PolicyVersion.current().policy
+    assert (policy.reversal_deg, policy.severe_deg) == (17, 44)
+
+
+def test_a_braces_end_survives_a_stale_page(clinic):
+    brace = treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(90)), clinic.staff)
+    path = reverse("brace", args=[clinic.patient.pk, brace.pk])
+    mine, theirs = (OpenPage(clinic.browser(role), path) for role in ("staff", "surgeon"))
+    theirs.submit(ended_on=days_ago(2))
+    mine.submit(note="Rubs at the hip")
+    assert Treatment.objects.values_list("ended_on", "note").get() == (days_ago(2), "Rubs at the hip")
+
+
+def test_a_role_that_was_taken_away_is_not_given_back(clinic):
+    clinic.staff.is_administrator = True
+    clinic.staff.save()
+    path = reverse("edit_account", args=[clinic.staff.pk])
+    mine, theirs = (OpenPage(clinic.browser("administrator"), path) for _ in range(2))
+    theirs.submit(is_administrator=None)
+    mine.submit(name="Sam Smith")
+    clinic.staff.refresh_from_db()
+    assert (clinic.staff.name, clinic.staff.is_administrator) == ("Sam Smith", False)
