@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import AuditEvent, AuditValues
-from measurements.services.records import merging, privacy
+from measurements.services.records import erasing, merging
 from tests.accounts.people import edit, sign_in, totp_code, turn_totp_on
 from tests.clinic import PASSWORD
 
@@ -148,7 +148,7 @@ def test_an_erased_patient_leaves_only_an_id(clinic):
     ada, other = clinic.patient.pk, clinic.register("B-2", "Bo Berg").pk
     audit.changed(clinic.staff, f"renamed patient {ada}", ada, changes=[audit.Change("name", "Byron", "Lovelace")])
     audit.changed(clinic.staff, "moved a film", ada, other, changes=[audit.Change("patient", "Lovelace", "Berg")])
-    privacy.erase(clinic.patient, clinic.administrator)
+    erasing.erase(erasing.survey(clinic.patient), [], clinic.administrator)
     held = str([*AuditEvent.objects.values(), *AuditValues.objects.values()]) + trail_page(clinic).text
     assert not re.search("Lovelace|Byron|A-1", held)
     assert f"Sam Staff (staff) renamed patient {str(ada)[:8]}." in trail(clinic, patient=ada)
