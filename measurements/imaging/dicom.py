@@ -102,6 +102,7 @@ def read_header(file: IO[bytes]) -> Header:
         rows=int(dataset.Rows),
         pixel_aspect=aspect if is_plausible else 1.0,
         unsure_aspect=None if is_plausible else aspect,
+        is_from_the_detector=kind != uid.SecondaryCaptureImageStorage,
         quarter_turns=quarter_turns,
         facing=facing,
         calibration=_calibration(dataset) if is_plausible else None,

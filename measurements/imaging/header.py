@@ -21,7 +21,8 @@ class Header:
     rows: int
     pixel_aspect: float = 1.0  # a pixel's height over its width
     unsure_aspect: float | None = None  # an unequal one that the file states, but may well not mean
-    is_photograph: bool = False
+    is_photograph: bool = False  # by a camera's tags or its tint
+    is_from_the_detector: bool = False  # and so not a copy that could be askew
     quarter_turns: int = 0  # anticlockwise, to put the head at the top
     facing: Facing | None = None  # once upright
     calibration: Calibration | None = None

@@ -14,11 +14,11 @@ from measurements.imaging.outline import Outline
 from measurements.network.framing import WRONG_WAY_UP
 from measurements.network.looks import Sighting
 from measurements.spine.curves import Curve, Vertebra, major_curve
-from measurements.spine.geometry import Floats, vertebra_tilts_deg
+from measurements.spine.geometry import vertebra_tilts_deg
 from measurements.spine.levels import LEVELS
 from measurements.spine.plausibility import faults_of
 
-OTHER_BODY_PARTS = {"CHEST": "a chest", "ABDOMEN": "an abdominal"}
+OTHER_BODY_PARTS = {"CHEST": "a chest", "ABDOMEN": "an abdominal", "ABDOMENPELVIS": "an abdominal"}
 DOUBTED_OVER_NOT_FRONTAL = 0.1
 FAINT_BELOW_SCORE, CLEAR_FROM_SCORE = 0.6, 0.75
 DOUBTED_BELOW_LEVEL_FIT = 0.7
@@ -27,7 +27,7 @@ ERROR_PER_DEG = 0.035  # large curves are read less surely, by people too
 MOST_LACKING = 2  # vertebrae at either end
 CHEST_FROM_WIDTH = 0.85  # the picture's, over the length of the spine in it
 CHEST_UNDER_DEG = 20
-HIGHEST_OPEN_END, LOWEST_OPEN_END = LEVELS.index("T3"), LEVELS.index("L3")
+OPEN_FROM_LACKING = 2
 NEW_TURN_DEG, STEEP_TURN_DEG, UNSEEN_TURN_DEG = 4, 8, 12
 BURNT_FROM_GREY, BURNT_BELOW_SD = 0.8, 0.021  # shares of the picture's white
 
@@ -53,6 +53,15 @@ class Findings:
     @property
     def lacking_below(self) -> int:
         return len(LEVELS) - len(self.vertebrae) - self.lacking_above
+
+    @property
+    def is_open_above(self) -> bool:
+        """Curves often end at T2 or L4, so only from T3 or L3 is a curve likely to run on unseen."""
+        return self.lacking_above >= OPEN_FROM_LACKING
+
+    @property
+    def is_open_below(self) -> bool:
+        return self.lacking_below >= OPEN_FROM_LACKING
 
     def ends(self, curve: Curve) -> tuple[int, int]:
         """A curve's end vertebrae, as places in the chain."""
@@ -88,7 +97,7 @@ def shows_too_little(found: Findings) -> str:
 
 
 def may_be_distorted(found: Findings) -> str:
-    if found.outline.is_slanted:
+    if found.outline.is_slanted and not found.header.is_from_the_detector:  # there, a collimator may be at an angle
         return "The film seems to be photographed at a slant, which changes its angles. Use the original if you can."
     if found.header.is_photograph and not found.outline.is_square_on:
         return "This seems to be a photograph of a film. If it was taken at a slant, its angles are wrong."
@@ -98,8 +107,8 @@ def may_be_distorted(found: Findings) -> str:
 def has_unsure_pixels(found: Findings) -> str:
     if found.header.unsure_aspect is None:
         return ""
-    taken = "as square" if found.header.pixel_aspect == 1 else "at its word"
-    return f"The file's pixel spacing (density) is unequal, and was taken {taken}. Check that nothing looks stretched."
+    taken = "square" if found.header.pixel_aspect == 1 else "unequal"
+    return f"The file's pixel spacing (density) is in doubt, and was taken as {taken}. Check that nothing is stretched."
 
 
 def may_be_the_wrong_way(found: Findings) -> str:
@@ -136,33 +145,23 @@ FILM_RULES = (
 # Of one curve
 
 
-def _open_ends(found: Findings) -> tuple[int | None, int | None]:
-    """The first and the last whole vertebra, where the spine goes on unseen for more than the usual end of a curve."""
-    heights: Floats = found.sighting.chain.corners[..., 1]
-    # The network also finds a vertebra that the film's edge runs through, and guesses the rest of it.
-    first = int(heights[0, :2].mean() < 0)
-    last = len(heights) - 1 - int(heights[-1, 2:].mean() > found.sighting.picture_size[1])
-    return (
-        first if found.lacking_above + first >= HIGHEST_OPEN_END else None,
-        last if found.lacking_above + last <= LOWEST_OPEN_END else None,
-    )
-
-
-def _is_still_turning_at_the_foot(found: Findings, curve: Curve) -> bool:
-    """On a film that ends under L3, that vertebra is numbered L4 one time in five."""
-    corners = found.sighting.chain.corners
+def _runs_into_the_lower_edge(found: Findings, curve: Curve) -> bool:
+    """The film ends at L4, or at an L3 numbered so, and cuts through it or catches the curve still turning."""
+    corners, rows = found.sighting.chain.corners, found.sighting.picture_size[1]
     above, last = corners[-2:, :, 1].mean(1)
-    is_at_the_edge = found.sighting.picture_size[1] - last < last - above
-    is_last = found.lacking_below > 0 and curve.lower == found.vertebrae[-1].level
-    return is_last and is_at_the_edge and np.ptp(vertebra_tilts_deg(corners[-2:])) >= STEEP_TURN_DEG
+    if not found.lacking_below or rows - last > last - above:
+        return False
+    steps_to_the_last = len(corners) - 1 - found.ends(curve)[1]
+    if corners[-1, 2:, 1].mean() > rows:  # the network has guessed the rest of that vertebra
+        return steps_to_the_last <= 1
+    return steps_to_the_last == 0 and bool(np.ptp(vertebra_tilts_deg(corners[-2:])) >= STEEP_TURN_DEG)
 
 
 def may_be_cut_short(found: Findings, curve: Curve) -> str:
-    (upper, lower), (first, last) = found.ends(curve), _open_ends(found)
-    if first is not None and upper <= first:
+    if found.is_open_above and curve.upper == found.vertebrae[0].level:
         return f"The curve from {curve.upper} to {curve.lower} may run on above what the film shows."
-    is_open_below = last is not None and lower >= last
-    if is_open_below or (curve == found.major and _is_still_turning_at_the_foot(found, curve)):
+    is_last = found.is_open_below and curve.lower == found.vertebrae[-1].level
+    if is_last or (curve == found.major and _runs_into_the_lower_edge(found, curve)):
         return f"The curve from {curve.upper} to {curve.lower} may run on below what the film shows."
     return ""
 
@@ -171,12 +170,13 @@ def may_not_be_the_major(found: Findings, curve: Curve) -> str:
     """Beyond the curves that were found, the spine starts a new turn, whose whole could be the largest."""
     if curve != found.major:
         return ""
-    tilts, (first, last) = vertebra_tilts_deg(found.sighting.chain.corners), _open_ends(found)
-    above, below = tilts[: found.ends(found.curves[0])[0] + 1], tilts[found.ends(found.curves[-1])[1] :]
-    for end, beyond, where in ((first, above, "above"), (last, below, "below")):
-        turn_deg = np.ptp(beyond)
-        if end is not None and turn_deg >= NEW_TURN_DEG and turn_deg + UNSEEN_TURN_DEG > curve.angle_deg:
-            return f"A larger curve may run on {where} what the film shows."
+    tilts = vertebra_tilts_deg(found.sighting.chain.corners)
+    highest, lowest = found.ends(found.curves[0])[0], found.ends(found.curves[-1])[1]
+    least_turn_deg = max(NEW_TURN_DEG, curve.angle_deg - UNSEEN_TURN_DEG)
+    if found.is_open_above and np.ptp(tilts[: highest + 1]) >= least_turn_deg:
+        return "A larger curve may run on above what the film shows."
+    if found.is_open_below and np.ptp(tilts[lowest:]) >= least_turn_deg:
+        return "A larger curve may run on below what the film shows."
     return ""
 
 

@@ -40,19 +40,18 @@ class FilmReader:
 
     def read(self, film: Film, put_right: bool = True) -> tuple[Reading, Film]:
         """The reading, and the film as its points refer to it: turned, inverted or stretched if it needed that."""
-        given = film
         try:
-            reading, film = self._read(given, put_right)
+            reading, shown = self._read(film, put_right)
         except RuntimeError:  # torch's, from a GPU that is too old, full or lost
             if isinstance(self.engine, OnnxEngine):
                 raise
             logger.exception("The GPU failed, so films are measured on the CPU from now on.")
             self.engine = OnnxEngine(self._weights)
-            reading, film = self._read(given, put_right)
+            reading, shown = self._read(film, put_right)
         header = film.header
         # A header that is wrong about the head is no witness to left and right.
-        is_trusted = film.quarter_turns == given.quarter_turns == header.quarter_turns
-        return replace(reading, facing=header.facing if is_trusted else None, calibration=header.calibration), film
+        is_trusted = shown.quarter_turns == film.quarter_turns == header.quarter_turns
+        return replace(reading, facing=header.facing if is_trusted else None, calibration=header.calibration), shown
 
     def _read(self, given: Film, put_right: bool) -> tuple[Reading, Film]:
         header = given.header

@@ -88,7 +88,12 @@ def _end_vertebrae(corners: Floats) -> list[int]:
         at = int(turns.argmin())
         if turns[at] >= SMALLEST_TURN_DEG:
             break
-        ends = ends[1:] if at == 0 else ends[:-1] if at == len(turns) - 1 else ends[:at] + ends[at + 2 :]
+        if at == 0:
+            del ends[0]
+        elif at == len(turns) - 1:
+            del ends[-1]
+        else:
+            del ends[at : at + 2]
     return ends
 
 

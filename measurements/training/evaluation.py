@@ -165,7 +165,7 @@ def analyse(all_cases: Sequence[Case]) -> dict[str, Any]:
         "end_vertebrae": _end_vertebra_agreement(cases),
         "uncertainty_coverage": float(np.mean(covered)) if covered else None,
         "subgroups": {factor: agreement.compare_groups(found) for factor, found in groups.items() if found},
-        "parameters": _parameter_errors(cases),
+        "parameters": _parameter_errors([case for case in cases if case.film.is_orderly]),
         "challenge": _challenge(cases),
         "cases": [
             {

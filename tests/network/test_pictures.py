@@ -39,6 +39,12 @@ def test_a_slanted_photograph_is_flagged(reader):
     assert reading.status == "needs_review" and "slant" in reading.message
 
 
+def test_a_collimator_at_an_angle_is_no_photograph(reader):
+    field = cv2.fillPoly(np.zeros_like(PIXELS), [np.array([[60, 10], [340, 10], [390, 890], [10, 890]])], 1)
+    reading = read(reader, dicom(pixels=np.where(field, PIXELS, 255)))
+    assert (reading.status, reading.major_angle_deg) == ("measured", pytest.approx(30, abs=2.5))
+
+
 def test_a_photograph_taken_square_on_is_measured(reader):
     tinted = (photographed(230)[..., None] * [0.8, 0.9, 1]).astype(np.uint8)
     reading = read(reader, tinted)

@@ -1,7 +1,9 @@
 """Accuracy on real films, so that a regression cannot land. Only sets meant for choosing settings are used."""
 
 import numpy as np
+import pytest
 
+from benchmarks.doubt import THROUGH_THE_MAJOR, count_measured, read_cut
 from benchmarks.repeatability import angles_deg
 from measurements.training.evaluation import analyse, read_cases
 from measurements.training.labelled import read_labelled_set
@@ -17,6 +19,19 @@ def test_uncropped_films(reader):
     report = analyse(read_cases(reader, labelled("whole/dev")))
     assert report["mean_absolute_error"]["mean"] <= 1.92
     assert report["over_10_unflagged"] == 0 and report["statuses"]["measured"] >= 0.85 * report["films"]
+    assert report["parameters"]["t1_tilt"]["mean_absolute_error"] <= 2
+    assert report["parameters"]["t1_l5_lean"]["mean_absolute_error"] <= 0.4
+
+
+@pytest.mark.parametrize("without", THROUGH_THE_MAJOR)
+def test_no_film_cut_through_its_major_curve_passes(reader, without):
+    films = labelled("whole/dev")[::5] + labelled("aasce/val")[::8]
+    assert count_measured([read_cut(reader, film, THROUGH_THE_MAJOR[without]) for film in films]) == 0
+
+
+def test_chest_and_abdominal_films_are_not_measured(reader):
+    readings = [reader.read_path(path)[0] for path in sorted((needs.real_films() / "other").iterdir())[::4]]
+    assert count_measured(readings) <= 0.05 * len(readings)
 
 
 def test_lateral_views_are_refused(reader):
