@@ -86,25 +86,23 @@ def test_from_a_pacs_to_the_ehr_and_back(site):
 
 
 GUIDES = {
-    "this release": (
-        "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/integration.md").read_text(), re.DOTALL)),
-        "24680",
-        "Mary Somerville",
-    ),
-    "0.1.0": (Path(__file__).with_name("guide-0.1.0.sh").read_text(), "12345", "Ada Lovelace"),
+    "this release": "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/integration.md").read_text(), re.DOTALL)),
+    "0.1.0": Path(__file__).with_name("guide-0.1.0.sh").read_text(),
 }
 
 
-@pytest.mark.parametrize(("commands", "mrn", "name"), GUIDES.values(), ids=GUIDES)
-def test_the_integration_guide_as_written(site, tmp_path, commands, mrn, name):
+@pytest.mark.parametrize("release", GUIDES)
+def test_the_integration_guide_as_written(site, tmp_path, release):
+    commands, mrn = GUIDES[release], "12345"
     folders = [Path(needs.program(name)).parent for name in ("storescu", "jq", "curl")]
-    (tmp_path / "film.dcm").write_bytes(dicom(32, mrn=mrn, name=name))
-    (tmp_path / "next.dcm").write_bytes(dicom(32, days_ago(1), mrn=mrn, name=name))
+    (tmp_path / "film.dcm").write_bytes(dicom(32, mrn=mrn))
+    (tmp_path / "next.dcm").write_bytes(dicom(32, days_ago(1), mrn=mrn))
     path = os.pathsep.join(map(str, [*folders, Path(sys.executable).parent, os.environ["PATH"]]))
     site.env |= {"PATH": path, "COBBTRACK_URL": site.url, "EHR": site.ehr.origin, "DICOM_PORT": str(free_port())}
     earlier = len(site.log)
     assert site.spawn("bash", "-euo", "pipefail", "-c", f"cd '{tmp_path}'\n{commands}").wait(240) == 0, site.log
     [patient] = site.listed("patients", mrn=mrn)
+    site.http.patch(f"{site.url}/api/v1/patients/{patient['id']}/", json={"mrn": release})  # the next guide needs it
     assert len(site.listed("studies", patient=patient["id"])) == 2 and '"preliminary"' in site.log[earlier:]
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     assert pydicom.dcmread(tmp_path / "report.dcm").Modality == "SR"

@@ -1,0 +1,97 @@
+"""What a page of FHIR Observations costs, near the start and near the end: python -m benchmarks.fhir
+
+With COBBTRACK_TEST_POSTGRES it runs on PostgreSQL.
+"""
+
+import statistics
+import time
+import uuid
+from datetime import date, timedelta
+from typing import Any
+
+import click
+from django.conf import settings
+from django.db import connection, transaction
+
+from benchmarks.site import temporary_site
+from measurements.api.fhir.paging import Cursor, Order
+from measurements.models import Measurement, Observation, Patient, Radiograph, Study, TrackedCurve
+
+FILMS_EACH, CURVES_EACH = 10, 2
+REQUESTS = 15
+SEARCHES = {
+    "code=285285000": Order("created_at", is_descending=False),
+    "code=285285000&_sort=date": Order("acquired_on", is_descending=False),
+    "code=285285000&_sort=-date": Order("acquired_on", is_descending=True),
+    "_sort=-date": Order("acquired_on", is_descending=True),
+}
+
+
+def _rows_of_a_film(patient: Patient, day: date) -> list[Any]:
+    study = Study(patient=patient, acquired_on=day)
+    film = Radiograph(study=study, posture="standing", in_brace=False, facing="front")
+    curves = [TrackedCurve(radiograph=film, tracking_id=uuid.uuid4()) for _ in range(CURVES_EACH)]
+    stored = [{"id": str(curve.pk), "angle_deg": 30.0, "region": "thoracic", "convexity": "left"} for curve in curves]
+    measurement = Measurement(radiograph=film, version=1, kind="imported", status="measured", curves=stored)
+    film.current_id = measurement.pk
+    place = {"patient": patient, "radiograph": film, "acquired_on": day}
+    observations = [
+        Observation(id=curve.pk, curve=curve, code=Observation.COBB_ANGLE, value=30.0, **place) for curve in curves
+    ]
+    return [study, film, measurement, *curves, *observations]
+
+
+@transaction.atomic
+def _add_patients(numbers: range) -> None:
+    rows: list[Any] = []
+    for number in numbers:
+        patient = Patient(mrn=f"B{number}", name="Patient", birth_date=date(2008, 1, 1), evaluated_on=date.today())
+        rows.append(patient)
+        for visit in range(FILMS_EACH):
+            rows += _rows_of_a_film(patient, date(2018, 1, 1) + timedelta(182 * visit + number % 182))
+    for model in (Patient, Study, Radiograph, Measurement, TrackedCurve, Observation):
+        model._default_manager.bulk_create(row for row in rows if isinstance(row, model))
+
+
+def _near_the_end(order: Order, total: int) -> str:
+    """The `_after` that following the links would reach, 100 rows before the end."""
+    sign = "" if order.is_descending else "-"
+    row = Observation.objects.order_by(f"{sign}{order.field}", f"{sign}pk")[100]
+    return Cursor(str(getattr(row, order.field)), str(row.pk), total).signed(order)
+
+
+def _median_ms(site: Any, query: str) -> float:
+    times = []
+    for _ in range(REQUESTS):
+        began = time.perf_counter()
+        bundle = site.http.get(f"{site.url}/fhir/Observation?{query}").json()
+        times.append(time.perf_counter() - began)
+        assert bundle["entry"]
+    return 1000 * statistics.median(times)
+
+
+@click.command()
+@click.option("--observations", default=200_000)
+def main(observations: int) -> None:
+    patients = observations // (FILMS_EACH * CURVES_EACH)
+    with temporary_site() as site:
+        with site.opened():
+            for first in range(0, patients, 500):
+                _add_patients(range(first, min(first + 500, patients)))
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum soon would
+            cursors = {query: _near_the_end(order, observations) for query, order in SEARCHES.items()}
+            one_patient = f"patient={Patient.objects.earliest('mrn').pk}&code=285285000&_sort=-date"
+            site.env["COBBTRACK_SECRET_KEY"] = settings.SECRET_KEY  # which signed the cursors
+        site.connect().start("web")
+        first_ms = _median_ms(site, "code=285285000")
+        click.echo(f"The first page in the usual order takes {first_ms:.0f} ms. Each of these is a ratio to that.\n")
+        click.echo("| Search | First page | Near the end |\n|---|---|---|")
+        for query, cursor in cursors.items():
+            start, end = (_median_ms(site, each) / first_ms for each in (query, f"{query}&_after={cursor}"))
+            click.echo(f"| `{query}` | {start:.1f} | {end:.1f} |")
+        click.echo(f"| one patient's | {_median_ms(site, one_patient) / first_ms:.1f} | |")
+
+
+if __name__ == "__main__":
+    main()
