@@ -17,7 +17,7 @@ from benchmarks.site import temporary_site
 from measurements.api.fhir.paging import Cursor, Order
 from measurements.models import Measurement, Observation, Patient, Radiograph, Study, TrackedCurve
 
-FILMS_EACH, CURVES_EACH = 10, 2
+FILMS_EACH, CURVES_EACH = 10, 4
 REQUESTS = 15
 SEARCHES = {
     "code=285285000": Order("created_at", is_descending=False),
@@ -60,14 +60,16 @@ def _near_the_end(order: Order, total: int) -> str:
     return Cursor(str(getattr(row, order.field)), str(row.pk), total).signed(order)
 
 
-def _median_ms(site: Any, query: str) -> float:
-    times = []
+def _medians_ms(site: Any, queries: list[str]) -> dict[str, float]:
+    """The searches take turns, so that a busy moment slows them all alike."""
+    times: dict[str, list[float]] = {query: [] for query in queries}
     for _ in range(REQUESTS):
-        began = time.perf_counter()
-        bundle = site.http.get(f"{site.url}/fhir/Observation?{query}").json()
-        times.append(time.perf_counter() - began)
-        assert bundle["entry"]
-    return 1000 * statistics.median(times)
+        for query in times:
+            began = time.perf_counter()
+            bundle = site.http.get(f"{site.url}/fhir/Observation?{query}").json()
+            times[query].append(1000 * (time.perf_counter() - began))
+            assert bundle["entry"]
+    return {query: statistics.median(each) for query, each in times.items()}
 
 
 @click.command()
@@ -80,17 +82,16 @@ def main(observations: int) -> None:
                 _add_patients(range(first, min(first + 500, patients)))
             if connection.vendor == "postgresql":
                 connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum soon would
-            cursors = {query: _near_the_end(order, observations) for query, order in SEARCHES.items()}
+            late = {query: f"{query}&_after={_near_the_end(order, observations)}" for query, order in SEARCHES.items()}
             one_patient = f"patient={Patient.objects.earliest('mrn').pk}&code=285285000&_sort=-date"
             site.env["COBBTRACK_SECRET_KEY"] = settings.SECRET_KEY  # which signed the cursors
-        site.connect().start("web")
-        first_ms = _median_ms(site, "code=285285000")
-        click.echo(f"The first page in the usual order takes {first_ms:.0f} ms. Each of these is a ratio to that.\n")
-        click.echo("| Search | First page | Near the end |\n|---|---|---|")
-        for query, cursor in cursors.items():
-            start, end = (_median_ms(site, each) / first_ms for each in (query, f"{query}&_after={cursor}"))
-            click.echo(f"| `{query}` | {start:.1f} | {end:.1f} |")
-        click.echo(f"| one patient's | {_median_ms(site, one_patient) / first_ms:.1f} | |")
+        times_ms = _medians_ms(site.connect().start("web"), [*SEARCHES, *late.values(), one_patient])
+    usual_ms = times_ms["code=285285000"]
+    click.echo(f"The first page in the usual order takes {usual_ms:.0f} ms. Each of these is a ratio to that.\n")
+    click.echo("| Search | First page | Near the end |\n|---|---|---|")
+    for query, late_query in late.items():
+        click.echo(f"| `{query}` | {times_ms[query] / usual_ms:.1f} | {times_ms[late_query] / usual_ms:.1f} |")
+    click.echo(f"| one patient's | {times_ms[one_patient] / usual_ms:.1f} | |")
 
 
 if __name__ == "__main__":

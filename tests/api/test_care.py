@@ -4,6 +4,7 @@ import pytest
 
 from measurements.models import Patient, PossibleDuplicate
 from measurements.services.care import decisions
+from measurements.services.films import classifying
 from tests.api.test_fhir import found
 from tests.api.test_rest import BO, post
 from tests.films import BORN, days_ago
@@ -98,3 +99,16 @@ def test_decisions_are_read_only(clinic):
     [decision] = api.get("/api/v1/decisions/", {"patient": clinic.patient.pk}).json()["results"]
     assert (decision["kind"], decision["surgeon"], decision["next_visit_on"]) == ("observe", "Dr Cobb", SOON)
     assert post(api, "decisions", decision).status_code == 405
+
+
+def test_the_trend_suggests_a_lenke_type_for_an_idiopathic_curve(clinic):
+    api, path = clinic.api(), f"patients/{clinic.patient.pk}"
+    clinic.measured(44)
+    assert api.get(f"/api/v1/{path}/trend/").json()["lenke_suggestion"] is None
+    patch(api, path, diagnosis="idiopathic")
+    classifying.confirm_lenke_type(
+        clinic.patient, clinic.surgeon, curve_type=1, lumbar_modifier="B", sagittal_modifier="N"
+    )
+    trend = api.get(f"/api/v1/{path}/trend/").json()
+    assert 1 in trend["lenke_suggestion"]["types"] and trend["lenke_suggestion"]["missing"]
+    assert trend["lenke_type"] == "1BN"

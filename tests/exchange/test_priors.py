@@ -56,7 +56,7 @@ def test_only_what_we_lack_is_fetched(clinic, archive):
         clinic.file(saved(film))
     html = listed(clinic)
     assert re.findall(r'value="([\d.]+)"[^>]* checked', html) == [half_held.StudyInstanceUID]
-    assert html.count(">Held</span></td>") == html.count("Partly held") == 1
+    assert html.count("Already here") == html.count("Partly here") == 1
     assert fetched(clinic)["films_filed"] == 1 and archive.moved == [lateral]
     assert fetched(clinic)["studies_wanted"] == 0
 

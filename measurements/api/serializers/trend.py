@@ -10,9 +10,9 @@ from rest_framework import serializers as s
 from measurements import alignment
 from measurements.api.serializers.base import REVIEW_STATUSES, STATUSES
 from measurements.care.maturity import Basis, height_velocity_on, maturity_on
-from measurements.models import Radiograph
+from measurements.models import LenkeType, Radiograph
 from measurements.models.films import Posture
-from measurements.reports.summary import note_sentence
+from measurements.reports.summary import lenke_suggestion, note_sentence
 from measurements.spine.calibration import SCALE_NAMES
 from measurements.spine.levels import LEVELS
 from measurements.spine.parameters import PARAMETERS, Parameter, ParameterValue, Unit
@@ -106,12 +106,20 @@ class MaturitySerializer(s.Serializer):
     recorded_on = s.DateField(allow_null=True)
 
 
+class LenkeSuggestionSerializer(s.Serializer):
+    types = s.ListField(child=s.IntegerField(), help_text="Those that are still possible; none if no type fits.")
+    sagittal_modifier = s.CharField(allow_blank=True)
+    missing = s.ListField(child=s.CharField(), help_text="What would narrow it down.")
+
+
 class TrendSerializer(s.Serializer):
     summary = s.SerializerMethodField()
     curves = s.SerializerMethodField()
     parameters = s.SerializerMethodField()
     maturity = s.SerializerMethodField()
     height_velocity = s.SerializerMethodField(help_text="Centimetres a year.")
+    lenke_suggestion = s.SerializerMethodField(help_text="For an idiopathic curve, from the films before surgery.")
+    lenke_type = s.SerializerMethodField(help_text="As a surgeon has confirmed it, such as 1BN.")
 
     def get_summary(self, trend: Trend) -> str:
         return note_sentence(trend)
@@ -137,3 +145,12 @@ class TrendSerializer(s.Serializer):
     def get_height_velocity(self, trend: Trend) -> float | None:
         velocity = height_velocity_on(trend.today, [entry.record for entry in trend.patient.growth.all()])
         return velocity.cm_per_year if velocity else None
+
+    @extend_schema_field(LenkeSuggestionSerializer(allow_null=True))
+    def get_lenke_suggestion(self, trend: Trend) -> Any:
+        suggestion = lenke_suggestion(trend)
+        return LenkeSuggestionSerializer(suggestion).data if suggestion else None
+
+    def get_lenke_type(self, trend: Trend) -> str | None:
+        confirmed = LenkeType.objects.filter(patient=trend.patient).first()
+        return str(confirmed) if confirmed else None

@@ -89,7 +89,7 @@ class Patients(Resource):
     @extend_schema(responses=TrendSerializer)
     @action(detail=True)
     def trend(self, request: Request, pk: str) -> Response:
-        """Each curve and each parameter over time, and the patient's maturity today."""
+        """Each curve and each parameter over time, the patient's maturity today, and the Lenke type."""
         return Response(TrendSerializer(trend_of(self.get_object().surviving)).data)
 
     @answers_with_a_file("application/pdf")
