@@ -1,6 +1,8 @@
 """Living each story through the site's own services."""
 
 import io
+import logging
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -54,7 +56,8 @@ def _take_films(patient: Patient, story: Story, visit: Visit, seed: int, surgeon
     if frontal.current and frontal.curves and (story.is_latest_signed or visit is not story.visits[-1]):
         review.accept(frontal, frontal.current.version, surgeon)
     if visit.junctional_deg is not None:
-        drawn = draw_lateral(SagittalShape(fused=fused, uiv=UIV, junctional_deg=visit.junctional_deg), seed)
+        shape = SagittalShape(22, 48, 38, 14, sva_mm=-8) if is_operated else SagittalShape(16, 54, 41, 11, sva_mm=6)
+        drawn = draw_lateral(replace(shape, fused=fused, uiv=UIV, junctional_deg=visit.junctional_deg), seed)
         lateral = _measured(drawn.pixels, patient, visit, "lateral", surgeon)
         review.correct(lateral, 1, surgeon, marks=Marks(drawn.landmarks))
 
@@ -91,6 +94,7 @@ def _record_treatments(patient: Patient, story: Story, surgeon: User) -> None:
 
 
 def populate(surgeon: User) -> None:
+    logging.getLogger("measurements").setLevel(logging.WARNING)  # a line for each film would bury the password
     for number, story in enumerate(STORIES, 1):
         mrn = f"DEMO-{number}"
         if Patient.objects.numbered(mrn).exists():

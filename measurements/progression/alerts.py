@@ -39,7 +39,9 @@ class CurveAlert:
         now = self.lead.now
         is_at_present_extent = now.point is not None and now.curve is not now.point.curve
         runs = [run for run in self.runs if run.series == now.film.series]
-        return [v for run in runs for v in (run.at_present_extent() if is_at_present_extent else run).measured]
+        if is_at_present_extent:
+            runs = [run.at_present_extent() for run in runs]
+        return [value for run in runs for value in run.values]
 
     @property
     def now(self) -> Value:

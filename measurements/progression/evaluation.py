@@ -37,14 +37,6 @@ class Evaluation:
     def tracks(self) -> list[Track]:
         return list(self.runs)
 
-    @property
-    def operations(self) -> Periods:
-        return self.periods
-
-    @property
-    def period(self) -> int:
-        return self.periods.current
-
     def run_with(self, track: Track, point: TrackPoint) -> Run | None:
         return next((run for run in self.runs[track] if any(value.point is point for value in run.values)), None)
 

@@ -7,6 +7,7 @@ from measurements.progression.findings import Finding, Priority, Reason, deg_per
 from measurements.progression.periods import Periods
 from measurements.progression.policy import Policy
 from measurements.progression.series import Run, Value
+from measurements.progression.sides import CLEAR_CURVE_DEG
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,9 @@ class Step:
 
 
 def compared_with(now: Value, run: Run) -> list[Value]:
-    before = [value for value in run.values if value.day < now.day]
+    # A bend under 10° is listed only for want of a larger one, so it has not "appeared" where there was none.
+    values = run.values if now.angle_deg >= CLEAR_CURVE_DEG else run.measured
+    before = [value for value in values if value.day < now.day]
     sound = [value for value in before if not value.is_doubted]
     if not sound:
         return [value for value in before if not value.may_be_cut_short]
@@ -106,6 +109,3 @@ def is_larger_than_before_surgery(now: Value, run: Run, policy: Policy) -> Findi
     if not is_first or before is None or now.angle_deg - before.angle_deg < policy.definite_progression_deg:
         return None
     return Finding(Reason.PROGRESSION, Priority.HIGH, now, before)
-
-
-REASONS = tuple(reason.value for reason in Reason)

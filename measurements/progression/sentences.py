@@ -109,6 +109,11 @@ def parameter_finding_text(finding: ParameterFinding) -> str:
     return f"{finding.now.parameter.name} {_dated_size(finding.now)}, {_parameter_comparison(finding)}"
 
 
+def _in_a_sentence(name: str) -> str:
+    """A name that starts with a level keeps its capital."""
+    return name[0].lower() + name[1:] if name[1].islower() else name
+
+
 def parameter_alert_sentence(alert: ParameterAlert) -> str:
     lead, now = alert.lead, alert.now
     standing = f"now {_size_text(now)} ({day_text(now.film.day)})"
@@ -118,5 +123,5 @@ def parameter_alert_sentence(alert: ParameterAlert) -> str:
     caveat = "" if all(film.reviewed for film in films) else UNREVIEWED
     if flagged := [day_text(film.day) for film in films if film.flagged]:
         caveat = f"; the film of {' and '.join(flagged)} is doubted and unreviewed"
-    name = _with_series(now.parameter.name, now.film)
-    return f"{REASON_NAMES[alert.reason]}: {name} is {standing}, {_parameter_comparison(lead)}{caveat}."
+    name = _with_series(_in_a_sentence(now.parameter.name), now.film)
+    return f"{REASON_NAMES[alert.reason]}: the {name} is {standing}, {_parameter_comparison(lead)}{caveat}."

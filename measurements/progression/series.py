@@ -111,7 +111,3 @@ def runs_of(track: Track, films: Sequence[FilmValue], periods: Periods) -> list[
             wanted.add((period, point.film.series))
     runs = [_run(track, period, series, films, periods) for period, series in sorted(wanted)]
     return [run for run in runs if run]
-
-
-def period_of(day: date, periods: Periods) -> int | None:
-    return periods.of(day)

@@ -64,15 +64,3 @@ def headline(track: Track, evaluation: Evaluation) -> str:
     elif not film.reviewed:
         parts.append("unreviewed")
     return ", ".join([track.name(point), *filter(None, parts)])
-
-
-def current_tracks(evaluation: Evaluation) -> list[Track]:
-    return evaluation.current_tracks
-
-
-def latest_point(track: Track, evaluation: Evaluation) -> TrackPoint:
-    return evaluation.latest_point(track)
-
-
-def run_with(point: TrackPoint, track: Track, evaluation: Evaluation):  # type: ignore  # noqa
-    return evaluation.run_with(track, point)

@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from measurements.models import Treatment
-from measurements.reports.plot import ALERT_COLOURS, BRACE_GREY, GREY, INK, Mark, Plot, Shape, Trace, cobb_plot
+from measurements.reports.plot import ALERT_COLOURS, BRACE_GREY, GREY, INK, Mark, Plot, Shape, Trace
 
 Part = dict[str, Any]
 ALERT_WORDS = {"high": "▲ High", "watch": "● Watch"}
@@ -148,7 +148,3 @@ def figure_of(plot: Plot) -> Part:
     if plot.velocities:
         _add_velocities(figure, plot)
     return figure
-
-
-def trend_figure(trend: Any) -> Part:
-    return figure_of(cobb_plot(trend))

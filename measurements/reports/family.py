@@ -99,9 +99,10 @@ def _pictures(trend: Trend) -> list[Flowable]:
 
 
 def _chart(trend: Trend) -> list[Flowable]:
-    """Only the curves of today, and without the clinic's words for severity."""
+    """Only the curves of today, and without the clinic's words and colours for severity."""
     plot, current = cobb_plot(trend), trend.evaluation.current_tracks
-    plain = replace(plot, traces=plot.traces[: len(current)], bands=[replace(band, name="") for band in plot.bands])
+    bands = [replace(band, name="", colour="#ffffff") for band in plot.bands]
+    plain = replace(plot, traces=plot.traces[: len(current)], bands=bands)
     names = [
         text(f"— The curve {PLACES[track.region]}", 8.5, BOLD, trace.colour)
         for track, trace in zip(current, plain.traces, strict=True)
@@ -118,8 +119,11 @@ def _chart(trend: Trend) -> list[Flowable]:
 
 def _plan(trend: Trend) -> list[Flowable]:
     patient, lines = trend.patient, []
-    if decision := patient.decisions.last():
+    decision = patient.decisions.last()
+    if decision and all(film.day <= decision.decided_on for film in trend.evaluation.films):
         lines.append(f"Decided on {day_text(decision.decided_on)}: {PLANS[decision.kind]}")
+    elif not patient.discharged_on:
+        lines.append("Your surgeon will talk with you about what comes next.")
     for treatment in trend.treatments:
         if treatment.kind == Treatment.Kind.BRACE and treatment.is_brace_on(trend.today) and treatment.prescribed_hours:
             lines.append(f"Wear the brace for {treatment.prescribed_hours} hours a day.")

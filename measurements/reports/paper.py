@@ -32,7 +32,7 @@ def table(cells: Sequence[Sequence[str]], widths_pt: Sequence[float]) -> Table:
         ("FONT", (0, 0), (-1, -1), FONT, 7.5),
         ("FONT", (0, 0), (-1, 0), BOLD, 7.5),
         ("LINEBELOW", (0, 0), (-1, -1), 0.3, HexColor(RULE)),
-        ("VALIGN", (0, 0), (-1, -1), "MIDDLE"),
+        ("VALIGN", (0, 0), (-1, -1), "BOTTOM"),
         ("LEFTPADDING", (0, 0), (-1, -1), 0),
         ("TOPPADDING", (0, 0), (-1, -1), 1.5),
         ("BOTTOMPADDING", (0, 0), (-1, -1), 1.5),

@@ -6,7 +6,6 @@ from reportlab.platypus import Flowable, Image, Spacer
 
 from measurements.models import Decision, LenkeType, Treatment
 from measurements.progression import counting
-from measurements.progression.tracking import Track
 from measurements.progression.wording import day_text
 from measurements.reports import paper
 from measurements.reports.alignment_table import AlignmentTable, alignment_tables
@@ -92,14 +91,14 @@ def _value_text(row: TrendRow | None) -> str:
 
 def _values(trend: Trend) -> list[Flowable]:
     """A row for each of the latest films, and for each reference however old."""
-    tracks: list[Track] = trend.tracks[:MOST_CURVES]
+    tracks = trend.tracks[:MOST_CURVES]
     rows = [{row.point.film.id: row for row in trend.rows(track)} for track in tracks]
     references = {film_id for by_film in rows for film_id, row in by_film.items() if row.is_reference}
     films = list(reversed(trend.evaluation.films))
     shown = [film for at, film in enumerate(films) if at < MOST_FILMS or film.id in references]
     if not shown:
         return []
-    cells = [["Date", "Taken", "Review", *(track.name().replace(" thoracic", "\nthoracic") for track in tracks)]]
+    cells = [["Date", "Taken", "Review", *(f"{track.title}\n{track.latest.curve.levels}" for track in tracks)]]
     for film in shown:
         stored = trend.films[film.id]
         review = stored.review_status if film.side_confirmed else f"{stored.review_status}, side?"
@@ -107,14 +106,14 @@ def _values(trend: Trend) -> list[Flowable]:
     note = "In brackets: the change from the reference."
     if len(shown) < len(films):
         note += f" The latest {MOST_FILMS} of {len(films)} films, and the references."
-    widths_pt = [52, 110, 66, *[(WIDTH_PT - 228) / len(tracks)] * len(tracks)]
+    widths_pt = [50, 108, 64, *[(WIDTH_PT - 222) / len(tracks)] * len(tracks)]
     return [paper.table(cells, widths_pt), Spacer(0, 2), text(note, 7, colour=GREY)]
 
 
 def _alignment(table: AlignmentTable) -> list[Flowable]:
-    headings = [f"{column.heading}\n{day_text(column.film.day)}" for column in table.columns]
+    headings = [column.heading.replace(" ", "\n") + f"\n{column.film.day:%b %Y}" for column in table.columns]
     cells = [[table.heading, *headings], *([row.name, *row.cells] for row in table.rows if row.code)]
-    return [paper.table(cells, [110, *[47] * len(headings)]), Spacer(0, 2), text(" ".join(table.notes), 7, colour=GREY)]
+    return [paper.table(cells, [124, *[42] * len(headings)]), Spacer(0, 2), text(" ".join(table.notes), 7, colour=GREY)]
 
 
 def _heading(trend: Trend) -> list[Flowable]:

@@ -62,7 +62,7 @@ def test_adding_on_is_urgent_once_the_curve_has_moved_down_too():
     [alert] = evaluated(history, FUSED).parameter_alerts
     assert alert.priority == "high"
     assert parameter_alert_sentence(alert) == (
-        "Adding-on: Disc angle below the LIV is now 9° (12 Jul 2010), up 8° from 1° on 10 Jan 2010, "
+        "Adding-on: the disc angle below the LIV is now 9° (12 Jul 2010), up 8° from 1° on 10 Jan 2010, "
         "and the curve now runs on to L3."
     )
 

@@ -97,6 +97,11 @@ def test_an_operated_curve_is_followed_where_it_runs_on():
     assert effects(history, operations)["correction_kept"] == (97, 4, 5)
 
 
+def test_a_straight_spines_largest_bend_is_no_new_curve():
+    bend = curve(9, "left", ("T6", "T11"))
+    assert alerts(fused_straight(film(9, bend, tilts_deg=tilts())), [fusion(3, ("T4", "T12"))]) == []
+
+
 def test_a_surgeons_own_measurement_of_an_operated_curve_counts():
     later = film(12, curve(9, levels=("T6", "T11"), is_by_person=True), tilts_deg=tilts(T5=8, T12=-8))
     assert alerts(fused_straight(later), [fusion(3, ("T4", "T12"))]) == []

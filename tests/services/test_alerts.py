@@ -1,19 +1,20 @@
 from datetime import timedelta
 from itertools import permutations
 
-import pytest
 from django.utils import timezone
 
 from cobbtrack.accounts.models import User
-from measurements.models import Alert, Delivery, Patient, Radiograph, Treatment
+from measurements.models import Alert, Delivery, Patient, PolicyVersion, Radiograph, Treatment
 from measurements.progression.policy import Policy
-from measurements.services.alerts import evaluating, responding
+from measurements.services.alerts import evaluating
 from measurements.services.alerts.policy import change_policy
-from measurements.services.care import plans, treatments
-from measurements.services.films import amending
-from measurements.services.outbound import delivery
-from measurements.services.writing import Conflict, Refusal
-from tests.films import days_ago, encoded, phantom
+from measurements.services.care import decisions, plans, treatments
+from measurements.services.drawing.drafts import Marks
+from measurements.services.films import amending, review
+from measurements.services.records import history_import
+from measurements.training.lateral_phantoms import SagittalShape, draw_lateral
+from measurements.training.phantoms import draw_phantom
+from tests.films import days_ago, dicom, encoded, history_csv, phantom
 
 HIGH = [("high", ["boundary", "progression"])]
 
@@ -24,7 +25,7 @@ def test_two_films_raise_an_alert_and_one_email(clinic, mailoutbox):
     alert = Alert.objects.get()
     assert (alert.earlier_film, alert.film) == (earlier, later) and "unreviewed" in alert.sentence
     clinic.measured(44, 1)
-    delivery.deliver_due()
+    clinic.work()
     [mail] = mailoutbox
     assert mail.to == ["cobb@clinic.test"] and alert.get_absolute_url() in mail.body
     assert not any(detail in mail.message().as_string() for detail in ("Lovelace", "A-1", "°"))
@@ -79,29 +80,6 @@ def test_evaluating_again_changes_nothing(clinic):
     assert list(Alert.objects.values()) == before
 
 
-def test_an_alerts_life(clinic):
-    clinic.imported((400, 26), (200, 32))
-    watch = Alert.objects.get()
-    responding.acknowledge(watch, 1, clinic.surgeon)
-    assert watch.state == "acknowledged" and clinic.work_items() == ["Watch"]
-    with pytest.raises(Refusal, match="next visit"):
-        responding.close(watch, 1, clinic.surgeon, "observe", None)
-    responding.close(watch, 1, clinic.surgeon, "observe", days_ago(-180))
-    assert clinic.alerts() == [] and Patient.objects.get().follow_up_on == days_ago(-180)
-    clinic.imported((10, 37))
-    assert clinic.alerts() == [("high", ["progression"])] and Alert.objects.count() == 2
-
-
-def test_new_evidence_reopens_an_acknowledged_alert_and_stops_a_stale_close(clinic):
-    clinic.imported((400, 26), (200, 32))
-    alert = Alert.objects.get()
-    responding.acknowledge(alert, 1, clinic.surgeon)
-    clinic.imported((10, 45))
-    with pytest.raises(Conflict, match="New evidence"):
-        responding.close(alert, 1, clinic.surgeon, "observe", days_ago(-180))
-    assert (alert.state, alert.priority) == ("open", "high")
-
-
 def test_an_operation_ends_an_alert_and_its_removal_brings_it_back(clinic):
     clinic.imported((190, 40), (100, 55))
     operation = treatments.save(
@@ -151,3 +129,66 @@ def test_an_alert_that_becomes_urgent_again_is_emailed_again(clinic):
     amending.void(Radiograph.objects.get(study__acquired_on=days_ago(30)), "Typing error", clinic.staff)
     clinic.imported((5, 52))
     assert (Alert.objects.count(), Delivery.objects.count()) == (1, 2)
+
+
+def test_a_closed_watch_is_followed_by_a_new_alert_on_the_first_high(clinic):
+    clinic.imported((400, 26), (200, 32))
+    decisions.decide(clinic.patient, clinic.surgeon, "observe", days_ago(-180), closing=[Alert.objects.get()])
+    assert clinic.alerts() == []
+    clinic.imported((10, 37))
+    assert clinic.alerts() == [("high", ["progression"])] and Alert.objects.count() == 2
+
+
+def test_new_evidence_reopens_an_acknowledged_alert(clinic):
+    clinic.imported((400, 26), (200, 32))
+    Alert.objects.update(state="acknowledged")
+    clinic.imported((10, 45))
+    alert = Alert.objects.get()
+    assert (alert.state, alert.priority, alert.revision) == ("open", "high", 2)
+
+
+def test_two_curves_that_alert_together_send_one_email(clinic):
+    for days, angle in ((190, 30), (10, 44)):
+        pixels, _ = draw_phantom({"T1": angle / 2 - 4, "T5": angle / 2, "T12": -angle / 2, "L4": angle / 2 - 6}, 1)
+        clinic.measured(days_ago=days, data=dicom(pixels=pixels))
+    assert [priority for priority, _ in clinic.alerts()] == ["high", "high"]
+    assert Delivery.objects.filter(channel="email").count() == 1
+
+
+def doubt(film):
+    film.current.amend(status="needs_review", curves=[{**curve, "doubt": "Faint."} for curve in film.current.curves])
+    Patient.objects.update(evaluated_on=None)
+    evaluating.catch_up()
+
+
+def test_signing_a_doubted_film_does_not_reopen_the_decision_on_it(clinic):
+    clinic.imported((190, 20))
+    doubt(film := clinic.measured(32))
+    assert [priority for priority, _ in clinic.alerts()] == ["watch"]
+    decisions.decide(clinic.patient, clinic.surgeon, "observe", days_ago(-180), closing=[Alert.objects.get()])
+    review.accept(film, 1, clinic.surgeon)
+    assert clinic.alerts() == []
+
+
+def test_what_an_upgrade_finds_on_earlier_films_sends_no_email_until_a_new_film_does(clinic):
+    history_import.import_history(history_csv((190, 22), (20, 34)), None, clinic.surgeon)
+    PolicyVersion.objects.create(values={}, is_upgrade=True)
+    evaluating.catch_up()
+    assert clinic.alerts() == HIGH and not Delivery.objects.exists()
+    clinic.measured(44, 1)
+    assert Delivery.objects.filter(channel="email").count() == 1
+
+
+def test_junctional_kyphosis_is_an_alert_of_its_own_with_a_curves_life(clinic):
+    fusion = Treatment(patient=clinic.patient, kind="operation", started_on=days_ago(200), upper_level="T4")
+    fusion.lower_level = "L1"
+    treatments.save(fusion, clinic.surgeon)
+    for days, junctional_deg in ((250, 3), (10, 16)):
+        drawn = draw_lateral(SagittalShape(uiv="T4", junctional_deg=junctional_deg), 1)
+        lateral = clinic.measured(days_ago=days, data=dicom(pixels=drawn.pixels, ViewPosition="LL"))
+        review.correct(lateral, 1, clinic.surgeon, marks=Marks(drawn.landmarks))
+    alert = Alert.objects.get()
+    assert (alert.subject, alert.priority, alert.reasons) == ("parameter", "high", ["junctional_kyphosis"])
+    assert (alert.figures.earlier, alert.figures.now) == (3, 16) and Delivery.objects.filter(channel="email").exists()
+    decisions.decide(clinic.patient, clinic.surgeon, "observe", days_ago(-180), closing=[alert])
+    assert clinic.alerts() == []

@@ -1,9 +1,16 @@
+from dataclasses import asdict, replace
+
 import pytest
 
-from measurements.models import TrackedCurve
+from measurements.models import TrackedCurve, Treatment
+from measurements.models.measurements import FilmCurve
+from measurements.services.care import treatments
 from measurements.services.films import amending, comparing, review
+from measurements.spine.curves import find_curves
+from measurements.spine.levels import LEVELS
+from measurements.training.phantoms import draw_phantom
 from measurements.trends import trend_of
-from tests.films import dicom, phantom
+from tests.films import days_ago, dicom, phantom
 
 
 def test_measuring_again_keeps_a_curves_id(clinic):
@@ -43,3 +50,45 @@ def test_reference_and_relinking(clinic):
     assert len(clinic.alerts()) == 1
     comparing.set_reference(film, True, clinic.surgeon)
     assert clinic.alerts() == []
+
+
+def levels(film):
+    film.refresh_from_db()
+    return film.current.spine[0].level, film.curves[0].upper
+
+
+def misnumber(film, shift):
+    """As if the network had counted from the wrong vertebra, on a film that lacks its top."""
+    spine = [replace(v, level=LEVELS[LEVELS.index(v.level) + shift]) for v in film.current.spine[2:]]
+    curves = [FilmCurve.stored(find_curves(spine)[0], film.curves[0].id)]
+    film.current.amend(vertebrae=[asdict(vertebra) for vertebra in spine], curves=curves, is_partial=True)
+
+
+def test_a_film_that_was_cut_short_takes_its_levels_from_a_later_whole_one(clinic):
+    cut = clinic.measured(30, 100)
+    _, upper = levels(cut)
+    misnumber(cut, -2)
+    assert levels(cut)[0] == "T1"
+    clinic.measured(32, 10)
+    assert levels(cut) == ("T3", upper)
+    assert [version.renumbered_by for version in cut.measurements.order_by("version")] == [0, 2]
+    clinic.measured(30, 5)
+    assert cut.measurements.count() == 2
+
+
+def test_a_surgeons_numbering_outranks_the_networks(clinic):
+    signed, cut = clinic.measured(30, 100), clinic.measured(32, 10)
+    misnumber(cut, 0)
+    spine = [replace(v, level=LEVELS[LEVELS.index(v.level) - 1]) for v in signed.current.spine[1:]]
+    review.correct(signed, 1, clinic.surgeon, spine, [review.DrawnCurve("T4", "T11")])
+    assert levels(cut)[0] == "T2" and levels(signed) == ("T1", "T4")
+
+
+def test_an_operated_curve_keeps_its_tracking_id_and_its_place_in_the_apis_trend(clinic):
+    before = clinic.measured(44, 100)
+    treatments.save(Treatment(patient=clinic.patient, kind="operation", started_on=days_ago(50)), clinic.surgeon)
+    clinic.measured(data=dicom(pixels=draw_phantom({"T5": 0, "T12": 0, "L4": 14}, 1)[0]))
+    curves = clinic.api().get(f"/api/v1/patients/{clinic.patient.pk}/trend/").json()["curves"]
+    [thoracic] = [each for each in curves if each["tracking_id"] == str(before.tracked_curves.get().tracking_id)]
+    first, last = thoracic["points"]
+    assert (last["upper"], last["lower"]) == (first["upper"], first["lower"]) and last["angle"] < 5

@@ -5,84 +5,127 @@ import plotly.graph_objects as go
 import pytest
 from pypdf import PdfReader
 
-from measurements.models import Alert, Treatment
-from measurements.reports.chart import trend_figure
-from measurements.reports.pdf import patient_pdf
-from measurements.services.alerts import evaluating
-from measurements.services.care import treatments
+from measurements.models import Alert, LenkeType, Treatment
+from measurements.reports.chart import figure_of
+from measurements.reports.plot import cobb_plot
+from measurements.services.care import decisions, growth, treatments
+from measurements.services.films import review
 from measurements.services.intake import registry
-from measurements.services.records import history_import
 from measurements.trends import trend_of
-from tests.films import BORN, days_ago, history_csv
+from tests.films import days_ago, dicom
+
+
+def page(clinic, path="", role="surgeon"):
+    return clinic.browser(role).get(clinic.patient.get_absolute_url() + path)
+
+
+def printed(clinic, path):
+    [only_page] = PdfReader(io.BytesIO(page(clinic, path, "staff").getvalue())).pages
+    return " ".join(only_page.extract_text().split()), len(only_page.images)
+
+
+def treat(clinic, kind, days, **details):
+    treatment = Treatment(patient=clinic.patient, kind=kind, started_on=days_ago(days), **details)
+    treatments.save(treatment, clinic.surgeon)
 
 
 def test_the_chart(clinic):
     clinic.imported((900, 50), (800, "surgery"), (700, 15))
-    treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(60)), clinic.staff)
+    treat(clinic, "brace", 60)
     films = [
         clinic.measured(30, 100),
         clinic.measured(20, 50, in_brace=True),
         clinic.measured(20, 20, posture="supine"),
     ]
-    figure = go.Figure(trend_figure(trend_of(clinic.patient)))
+    drawn = figure_of(cobb_plot(trend_of(clinic.patient)))
+    figure = go.Figure({part: drawn[part] for part in ("data", "layout")})
     [points] = [trace for trace in figure.data if trace.customdata]
     assert points.marker.symbol == ("circle", "circle", "circle-open", "square-open", "diamond-open")
     assert points.customdata[2:] == tuple(film.get_absolute_url() for film in films)
     assert [trace.y[:3] for trace in figure.data if trace.fill] == [(45, 45, 55), (10, 10, 20)]
     assert [len(trace.x) for trace in figure.data if trace.line.dash] == [1, 2, 1]  # no line crosses surgery or a brace
-    assert {"Operation", "Brace", "▲ High", "moderate"} <= {note.text for note in figure.layout.annotations}
+    assert drawn["labels"][0]["text"].endswith("▲ High")
+    assert {"Operation", "Brace"} <= {label["text"] for label in drawn["labels"]}
 
 
-def test_curves_that_lie_close_keep_their_labels_apart_and_the_worst_alert_leads(clinic):
-    rows = [
-        f"A-1,Ada Lovelace,{BORN},F,{days_ago(days)},film,{curve},{angle},standing,no"
-        for curve, angles in {"thoracic,right": (18, 41), "thoracic,left": (10, 19), "lumbar,left": (11, 18)}.items()
-        for days, angle in zip((190, 10), angles, strict=True)
-    ]
-    history_import.import_history(b"\n".join([history_csv(), *map(str.encode, rows)]), None, clinic.staff)
-    evaluating.catch_up()
-    figure = go.Figure(trend_figure(trend_of(clinic.patient)))
-    placed = {trace.y: trace.textposition for trace in figure.data if trace.customdata}
-    top, bottom = "top center", "bottom center"
-    assert placed == {(18, 41): (top, top), (10, 19): (bottom, top), (11, 18): (top, bottom)}
-    lower, upper = sorted(note.ay for note in figure.layout.annotations if note.text == "● Watch")
-    assert lower > 19 and upper - lower > 3
-    [page] = PdfReader(io.BytesIO(patient_pdf(trend_of(clinic.patient)))).pages
-    assert re.findall(r"(\w+) alert:", page.extract_text()) == ["High", "Watch", "Watch"]
+def test_height_velocity_lies_under_the_trend_on_its_time_axis(clinic):
+    clinic.imported((400, 20), (10, 22))
+    for days, height_cm in ((375, 140), (10, 148)):
+        growth.record_growth(clinic.patient, clinic.staff, days_ago(days), height_cm=height_cm)
+    figure = page(clinic).context["figure"]
+    [velocity] = [trace for trace in go.Figure(figure["data"], figure["layout"]).data if trace.yaxis == "y2"]
+    assert (velocity.x, velocity.y, velocity.xaxis) == ((days_ago(10),), (8.0,), None)
 
 
 @pytest.mark.parametrize("name", ["<script>alert(1)</script>", "=1+1", "O'Brien & <b>Sons", "Łucja Иванова"])
 def test_names_stay_text(clinic, name):
-    registry.amend(clinic.patient, clinic.staff, name=name)
     clinic.imported((190, 20))
-    film, client, base = clinic.measured(32), clinic.browser("surgeon"), clinic.patient.get_absolute_url()
-    for path in (
-        "/",
-        "/patients/",
-        base,
-        f"{base}compare/",
-        film.get_absolute_url(),
-        Alert.objects.get().get_absolute_url(),
-    ):
-        text = client.get(path).text
+    film, base = clinic.measured(32), clinic.patient.get_absolute_url()
+    registry.amend(clinic.patient, clinic.staff, name=name)
+    own = [base + path for path in ("", "compare/", "lenke/", "trend/t1_tilt/")]
+    for path in ("/", "/patients/", *own, film.get_absolute_url(), Alert.objects.get().get_absolute_url()):
+        text = clinic.browser("surgeon").get(path, follow=True).text
         assert "<script>alert" not in text and "<b>Sons" not in text and "A-1" in text
-    [page] = PdfReader(io.BytesIO(client.get(f"{base}report/").getvalue())).pages
-    assert name in page.extract_text() and "unreviewed" in page.extract_text() and len(page.images) == 1
-    assert "Standing (unconfirmed)" in page.extract_text()
-    assert ",=1+1" not in client.get("/patients/cohort/").getvalue().decode()
+    assert name in printed(clinic, "report/")[0] and name in printed(clinic, "family-sheet/")[0]
+    assert ",=1+1" not in clinic.browser("surgeon").get("/patients/cohort/").getvalue().decode()
 
 
-def test_a_long_history_still_fits_one_page(clinic):
-    clinic.imported(
-        *((days, 20 + days % 13) for days in range(20, 4000, 50)),
-        *((days, "surgery") for days in range(500, 3500, 180)),
-    )
-    clinic.measured()
-    assert (
-        len(
-            PdfReader(
-                io.BytesIO(clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}report/").getvalue())
-            ).pages
-        )
-        == 1
-    )
+def test_the_pdf_pictures_the_film_of_its_headline_and_says_how_it_was_taken(clinic):
+    standing = clinic.measured(44, 10)
+    clinic.measured(20, 10, in_brace=True)
+    clinic.measured(30, 10, posture="bending")
+    text, pictures = printed(clinic, "report/")
+    assert pictures == 1 and re.search(r"\d{4}: Standing \(unconfirmed\) Unreviewed", text)
+    assert f", {standing.curves[0].shown_deg}°, unreviewed" in text
+
+
+def test_a_long_history_fits_one_page_with_its_reference_decisions_and_brace(clinic):
+    clinic.imported((3000, 17), *((days, 20 + days % 13) for days in range(20, 2900, 100)))
+    treat(clinic, "brace", 2000, ended_on=days_ago(1000))
+    decisions.decide(clinic.patient, clinic.surgeon, "surgery", days_ago(-30), "Family to think it over")
+    text, _ = printed(clinic, "report/")
+    assert "17° reference" in text and "Discuss surgery (Dr Cobb). Family to think it over" in text
+    assert re.search(rf"Brace from .* to {days_ago(1000).day} {days_ago(1000):%b %Y}", text)
+
+
+def test_the_pdf_leads_with_the_worst_alert(clinic):
+    clinic.imported((190, 22), (10, 34))
+    clinic.patient.amend(follow_up_on=days_ago(2), follow_up_set_on=days_ago(5))
+    treat(clinic, "brace", 1)
+    assert re.findall(r"(\w+) alert:", printed(clinic, "report/")[0]) == ["High", "Watch"]
+
+
+def test_the_familys_sheet_has_signed_values_only(clinic):
+    first, second, unsigned = clinic.measured(20, 400), clinic.measured(30, 200), clinic.measured(44, 1)
+    for film in (first, second):
+        review.accept(film, 1, clinic.surgeon)
+    decisions.decide(clinic.patient, clinic.surgeon, "brace", days_ago(-30), "A private note")
+    text, pictures = printed(clinic, "family-sheet/")
+    assert pictures == 2 and f"The curve in the upper back measured {second.curves[0].shown_deg}°" in text
+    assert f"{unsigned.curves[0].shown_deg}°" not in text and "has not been checked by a surgeon yet" in text
+    assert "We will start a brace" in text and "private" not in text
+
+
+def test_the_alignment_table_tells_the_story_of_an_operation(clinic):
+    for angle, days in ((44, 300), (20, 200), (20, 100), (30, 10)):
+        clinic.measured(days_ago=days, data=dicom(angle, PixelSpacing=[0.42, 0.42]))
+    assert 'id="alignment">' in page(clinic).text  # folded away until there is an operation or a lateral
+    treat(clinic, "operation", 250, upper_level="T4", lower_level="L1")
+    [table] = page(clinic).context["alignment_tables"]
+    columns = [(column.heading, column.film.day) for column in table.columns]
+    assert columns == [("Before surgery", days_ago(300)), ("First standing", days_ago(200)), ("Latest", days_ago(10))]
+    rows = {row.code: row.cells for row in table.rows}
+    assert rows["liv_tilt"][0] == "–" and all(cell.endswith(" mm") for cell in rows["t1_l5_offset"])
+    assert len(page(clinic, "trend/liv_tilt/").context["rows"]) == 3 and page(clinic, "trend/x/").status_code == 404
+
+
+def test_only_a_surgeon_confirms_the_suggested_lenke_type(clinic):
+    clinic.imported((10, 55))
+    assert "Lenke, suggested" not in page(clinic).text
+    registry.amend(clinic.patient, clinic.staff, diagnosis="idiopathic")
+    assert "Suggested: Type 1" in page(clinic, "lenke/").text
+    address, chosen = f"{clinic.patient.get_absolute_url()}lenke/", {"curve_type": 1, "lumbar_modifier": "B"}
+    assert clinic.browser("staff").post(address, chosen).status_code == 403
+    for sagittal in ("", "N"):
+        clinic.browser("surgeon").post(address, {**chosen, "sagittal_modifier": sagittal})
+    assert str(LenkeType.objects.get()) == "1BN" and "Lenke 1BN" in page(clinic).text

@@ -47,7 +47,7 @@ def evaluate(run: jobs.Run) -> None:
             reevaluate(run.subject, _why_owed(run.subject))
 
 
-def catch_up(cause: str = "", budget_s: float = math.inf) -> int:
+def catch_up(budget_s: float = math.inf) -> int:
     """Evaluate those who are owed it now, for a person who waits. Gives how many are left to the scheduler."""
     runner.work_off([evaluate], budget_s)
     return owed().count()

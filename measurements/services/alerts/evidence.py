@@ -76,7 +76,7 @@ def _parameter_finding(finding: ParameterFinding) -> dict[str, Any]:
 def _of_a_parameter(alert: ParameterAlert, trend: Trend) -> Evidence:
     lead, now = alert.lead, alert.now
     figures = Figures(
-        name=f"{REASON_NAMES[alert.reason]}: {now.parameter.name}",
+        name=REASON_NAMES[alert.reason],
         unit=now.parameter.unit,
         now=now.amount,
         now_on=now.film.day.isoformat(),

@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, passive
 from measurements.models import Arrival, LenkeType, Listing, Radiograph, WorkItem
+from measurements.models.films import View
 from measurements.reports.alignment_table import alignment_tables, cell_text, notes_on, values_of
 from measurements.reports.chart import figure_of
 from measurements.reports.plot import parameter_plot
@@ -39,6 +40,13 @@ def patient_pulse(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     return JsonResponse({"pulse": pulse_of(patient_id)})
 
 
+def _film_strip(trend: Trend) -> list[Radiograph]:
+    """Newest first, and each day's frontal films before its others."""
+    films = [film for film in trend.films.values() if film.original or film.is_voided]
+    films.sort(key=lambda film: film.view != View.FRONTAL)
+    return sorted(films, key=lambda film: film.study.acquired_on, reverse=True)
+
+
 def _can_compare(trend: Trend) -> bool:
     views = (trend.evaluation.films, trend.evaluation.laterals)
     return any(sum(bool(trend.films[film.id].original) for film in films) > 1 for films in views)
@@ -57,7 +65,7 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "trend": trend,
         "tables": [(track, trend.rows(track)[::-1]) for track in trend.tracks],
         "alignment_tables": alignment_tables(trend),
-        "films": [film for film in reversed(trend.films.values()) if film.original or film.is_voided],
+        "films": _film_strip(trend),
         "can_compare": _can_compare(trend),
         "outcomes": outcome_lines(trend),
         "lenke_type": LenkeType.objects.filter(patient=shown).first(),
@@ -65,7 +73,7 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "unmeasured": unmeasured_note(trend),
         "note": note_sentence(trend),
         "past_alerts": [alert for alert in trend.alerts if alert.ended_at],
-        "tasks": shown.work_items.filter(kind__in=TASKS),
+        "tasks": shown.work_items.filter(kind__in=TASKS).order_by("short_name", "pk"),
         "waiting_films": shown.arrivals.count(),
         "upload_form": UploadForm(),
         "pulse": pulse,
