@@ -82,5 +82,5 @@ def test_two_laterals_are_compared_facing_the_same_way(clinic, cobb):
     laterals.measured(clinic, 190, faces_left=True)
     open_film(cobb, laterals.measured(clinic, 10, thoracic_kyphosis_deg=47, sva_mm=40))
     cobb.click("Compare")
-    expect(cobb.page.get_by_role("row", name="Thoracic kyphosis")).to_contain_text("35°47°+12°")
+    expect(cobb.page.get_by_role("row", name="Thoracic kyphosis")).to_contain_text("35°47° +12°")
     expect(cobb.page.locator(".marker")).to_have_text(["Rear", "Front"] * 2)

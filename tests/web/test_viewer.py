@@ -87,4 +87,4 @@ def test_each_film_shows_its_own_levels(clinic):
         review.correct(film, 1, clinic.surgeon, film.current.spine, [review.DrawnCurve(upper, "T12")])
     assert "T6–T12: " in client.get(earlier.get_absolute_url()).text
     compared = client.get(f"{clinic.patient.get_absolute_url()}compare/").text
-    assert "thoracic T4–T12</td>" in compared and "T6–T12</small>" in compared
+    assert "T4–T12</small>" in compared and "T6–T12</small>" in compared

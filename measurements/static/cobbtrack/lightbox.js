@@ -17,7 +17,7 @@ export class Lightbox {
     document.addEventListener("keydown", (event) => {
       if (isShortcut(event)) tools.querySelector(`[data-look="${KEYS[event.key.toLowerCase()]}"]`)?.click();
     });
-    this.set({});
+    this.set({ plumb: Boolean(tools.closest("[data-shows-plumb]")) });
   }
 
   #press(name) {

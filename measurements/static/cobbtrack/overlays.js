@@ -1,7 +1,7 @@
 // What is drawn over a film. Each function takes the film's view, and gives SVG elements in the screen's pixels.
 
 import { svg } from "./elements.js";
-import { LEVELS, centre, distance, forward, hasLevels, isEndplate, mean, rank, shownCurve, vertebraAt } from "./spine.js";
+import { LEVELS, centre, distance, forward, hasLevels, isEndplate, mean, proposedPoints, rank, shownCurve } from "./spine.js";
 
 const pairs = (points) => points.map((point) => point.join(",")).join(" ");
 const line = ([x1, y1], [x2, y2], attributes = {}) => svg("line", { x1, y1, x2, y2, ...attributes });
@@ -66,22 +66,27 @@ function landmark(view, code, onFilm) {
   return svg("g", { class: "landmark" }, ...parts);
 }
 
-function vertical(view, point, kind) {
+function vertical(view, point, kind, name = "") {
   const [x, y] = view.toScreen(point);
-  return line([x, y], [x, kind === "plumb" ? view.stage.clientHeight : 0], { class: `vertical ${kind}` });
+  const isPlumb = kind === "plumb";
+  const drawn = line([x, y], [x, isPlumb ? view.stage.clientHeight : 0], { class: `vertical ${kind}` });
+  return svg("g", {}, drawn, label([x, y + (isPlumb ? -10 : 10)], name));
 }
 
-/** From C7 and S1 once they are placed. Until then, and only on request, from the nearest that the film has. */
+/** From C7 and S1 once they are placed. Until then, and only on request, from where they would be proposed. */
 function verticals(view) {
-  const { C7_centre, S1_middle, S1_upper, femoral_heads } = view.spine.landmarks;
+  const placed = view.spine.landmarks;
   const isAsked = view.lightbox.look.plumb;
-  const standIn = (level) => isAsked && vertebraAt(level, view.spine) && centre(vertebraAt(level, view.spine));
-  const [top, base] = [C7_centre?.[0] ?? standIn("T1"), S1_middle?.[0] ?? standIn("L5")];
+  const proposed = isAsked ? proposedPoints(view.spine) : {};
   const drawn = [];
-  if (top) drawn.push(vertical(view, top, "plumb"));
-  if (base) drawn.push(vertical(view, base, "sacral"));
-  if (isAsked && !top) drawn.push(vertical(view, view.toFilm([view.stage.clientWidth / 2, 0]), "plumb"));
-  if (S1_upper && femoral_heads) drawn.push(line(view.toScreen(mean(femoral_heads)), view.toScreen(mean(S1_upper)), { class: "vertical sacral" }));
+  for (const [code, kind] of [["C7_centre", "plumb"], ["S1_middle", "sacral"]]) {
+    if (placed[code]) drawn.push(vertical(view, placed[code][0], kind));
+    else if (proposed[code]) drawn.push(vertical(view, proposed[code][0], kind, `${code.split("_")[0]}?`));
+    else if (isAsked && kind === "plumb") drawn.push(vertical(view, view.toFilm([view.stage.clientWidth / 2, 0]), kind));
+  }
+  if (placed.S1_upper && placed.femoral_heads) {
+    drawn.push(line(view.toScreen(mean(placed.femoral_heads)), view.toScreen(mean(placed.S1_upper)), { class: "vertical sacral" }));
+  }
   return drawn;
 }
 

@@ -7,7 +7,6 @@ export const rank = (level) => LEVELS.indexOf(level);
 export const mean = (points) => [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 export const centre = (vertebra) => mean(vertebra.corners);
-export const vertebraAt = (level, { vertebrae }) => vertebrae.find((vertebra) => vertebra.level === level);
 export const hasLevels = (curve) => Boolean(curve.upper && curve.lower);
 
 /** The part of a drawing that a person edits, in the shape in which it is sent back. */
@@ -120,7 +119,7 @@ export function removeVertebra(spine, removed) {
 
 /** C7's centre and the middle of S1's endplate, where the chain of vertebrae would put them. */
 export function proposedPoints(spine) {
-  const [t1, t2, l4, l5] = ["T1", "T2", "L4", "L5"].map((level) => vertebraAt(level, spine));
+  const [t1, t2, l4, l5] = ["T1", "T2", "L4", "L5"].map((level) => spine.vertebrae.find((vertebra) => vertebra.level === level));
   const beyond = (from, to, share) => [0, 1].map((axis) => to[axis] + (to[axis] - from[axis]) * share);
   const proposed = {};
   if (t1 && t2) proposed.C7_centre = [beyond(centre(t2), centre(t1), 0.9)];

@@ -1,7 +1,6 @@
-"""Two films of one view side by side, and what changed between them."""
+"""Choosing two films of one view, and showing them side by side."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from uuid import UUID
 
 from django.contrib import messages
@@ -16,21 +15,10 @@ from measurements.models.films import Posture, View
 from measurements.progression import counting
 from measurements.progression.wording import interval_text
 from measurements.spine.calibration import SCALE_NAMES
-from measurements.spine.parameters import PARAMETERS, ParameterValue
 from measurements.trends import Trend, trend_of
 from measurements.web.shortcuts import patient_or_404
+from measurements.web.viewer import changes
 from measurements.web.viewer.drawings import pair_of
-
-NO_VALUE = "–"
-
-
-@dataclass(frozen=True)
-class Row:
-    name: str
-    then: str
-    later: str
-    change: str = ""
-    earlier_levels: str = ""  # where they have moved since
 
 
 def _measured(trend: Trend, view: str) -> list[Radiograph]:
@@ -85,46 +73,6 @@ def _partner(chosen: Radiograph, films: Sequence[Radiograph], counted: set[Radio
     return min(others, key=lambda film: abs(film.study.acquired_on - day))
 
 
-def _signed(text: str) -> str:
-    return text if text.startswith("−") or not any(digit in text for digit in "123456789") else f"+{text}"
-
-
-def _curve_rows(earlier: Radiograph, later: Radiograph, trend: Trend) -> Iterator[Row]:
-    for track in trend.tracks:
-        rows = {row.film: row for row in trend.rows(track)}
-        then, now = rows.get(earlier), rows.get(later)
-        if then and now:
-            before, after = then.point.curve, now.point.curve
-            has_moved = before.upper and (before.upper, before.lower) != (after.upper, after.lower)
-            change = _signed(f"{after.shown_deg - before.shown_deg}°".replace("-", "−"))
-            levels = f"{before.upper}–{before.lower}" if has_moved else ""
-            yield Row(now.name, f"{before.shown_deg}°", f"{after.shown_deg}°", change, levels)
-        elif then:
-            yield Row(then.name, f"{then.point.curve.shown_deg}°", NO_VALUE)
-        elif now:
-            yield Row(now.name, NO_VALUE, f"{now.point.curve.shown_deg}°")
-
-
-def _parameters(film: Radiograph, trend: Trend) -> dict[tuple[str, object], ParameterValue]:
-    """By what each is of: a tracked curve, or levels."""
-    values = alignment.parameters(film.current, trend.treatments)
-    return {
-        (value.code, trend.track_with(value.curve_id) if value.curve_id else value.levels): value for value in values
-    }
-
-
-def _parameter_rows(earlier: Radiograph, later: Radiograph, trend: Trend) -> Iterator[Row]:
-    before, after = _parameters(earlier, trend), _parameters(later, trend)
-    codes = list(PARAMETERS)
-    for key, named in sorted((before | after).items(), key=lambda item: codes.index(item[1].code)):
-        then, now, parameter = before.get(key), after.get(key), named.parameter
-        change = ""
-        if then and now and then.scale == now.scale:
-            change = _signed(parameter.text(parameter.shown(now.value) - parameter.shown(then.value)))
-        levels = then.levels if then and then.levels != named.levels else ""
-        yield Row(named.name, then.text if then else NO_VALUE, now.text if now else NO_VALUE, change, levels)
-
-
 def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     trend = trend_of(patient_or_404(patient_id))
     a, b = (trend.films.get(request.GET.get(name, "")) for name in "ab")
@@ -142,7 +90,7 @@ def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     earlier, later = sorted((a, b), key=films.index)
     audit.viewed(request.user, f"film {earlier.pk} beside film {later.pk}", trend.patient.pk)
 
-    values = [value for film in (earlier, later) for value in _parameters(film, trend).values()]
+    values = [value for film in (earlier, later) for value in alignment.parameters(film.current, trend.treatments)]
     periods = {trend.evaluation.periods.of(film.study.acquired_on) for film in (earlier, later)}
     ways = {(film.counted_posture, bool(film.in_brace)) for film in (earlier, later)}
     context = {
@@ -153,8 +101,8 @@ def compare(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "pair": pair_of(earlier, later, trend),
         "interval": interval_text(earlier.study.acquired_on, later.study.acquired_on),
         "is_like_for_like": len(periods) == len(ways) == 1,
-        "curves": list(_curve_rows(earlier, later, trend)),
-        "parameters": list(_parameter_rows(earlier, later, trend)),
+        "curves": list(changes.of_curves(earlier, later, trend)),
+        "parameters": list(changes.of_parameters(earlier, later, trend)),
         "scales": list(dict.fromkeys(SCALE_NAMES[value.scale] for value in values if value.scale)),
         "is_side_unconfirmed": any(value.is_side_unconfirmed for value in values),
     }

@@ -25,6 +25,7 @@ def values_of(version: Measurement, treatments: Sequence[Treatment]) -> dict[str
         "scale_name": SCALE_NAMES[anatomy.scale.source] if anatomy.scale else "",
         "is_scale_implausible": bool(anatomy.calibration and not anatomy.scale),
         "is_side_unconfirmed": any(value.is_side_unconfirmed for value in values),
+        "is_spine_set_aside": bool(version.vertebrae and not anatomy.vertebrae),
         "fused": anatomy if anatomy.is_instrumented else None,
     }
 
