@@ -77,13 +77,13 @@ class Sweep(bootsteps.StartStopStep):
     def _keep_sweeping(self, pool: Any) -> None:
         while not _stopping.is_set():
             try:
-                self._sweep(pool)
+                self.sweep(pool)
             except Exception:
                 logger.exception("The sweep failed.")
             close_old_connections()
             time.sleep(pace.SWEEP_EVERY_S)
 
-    def _sweep(self, pool: Any) -> None:
+    def sweep(self, pool: Any) -> None:
         for run in _running.copy():
             if time.monotonic() - run.began_s > run.kind.limit_s:
                 _end_the_process_for(run)

@@ -45,6 +45,13 @@ def eventually(check, within_s=120):
     return result
 
 
+def _is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 @cache
 def _small_film():
     return films.encoded(films.phantom(30)[0][::2, ::2], "JPEG")
@@ -56,7 +63,7 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
         self.database = Database(self.data, is_migrated)
         self.env = {
-            **os.environ,
+            **{name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")},
             "COBBTRACK_DATA_DIR": str(self.data),
             "DATABASE_URL": self.database.url,
             "DJANGO_SETTINGS_MODULE": "tests.site_settings",
@@ -147,6 +154,13 @@ class Site:
     def has(self, rows):
         with self.opened():
             return rows.all().exists()
+
+    def end_by(self, number):
+        """Signal `serve` alone, and wait until all that it started has ended with it."""
+        family = psutil.Process(self.server.pid).children(recursive=True)
+        self.server.send_signal(number)
+        eventually(lambda: all(map(_is_gone, family)))
+        self.kill(self.server)
 
     def kill(self, process):
         with contextlib.suppress(ProcessLookupError):

@@ -14,7 +14,7 @@ def test_an_administrator_finds_who_was_not_told_and_sends_again(clinic, visit, 
             clinic.skip_the_wait()
             clinic.work()
         administrator = visit(clinic).sign_in("administrator")
-        administrator.sees("Not e-mailed to Dr Cobb")
+        administrator.sees("No e-mail has reached Dr Cobb")
         administrator.inspects("not-told", [DESKTOP])
         administrator.page.goto("/administration/")
         administrator.inspects("status", [PHONE, TABLET, DESKTOP])

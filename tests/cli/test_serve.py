@@ -16,35 +16,39 @@ from tests.sites import eventually
 MANAGE = [sys.executable, Path(__file__).parents[2] / "manage.py"]
 
 
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+@pytest.fixture(scope="module")
+def site(new_shared_site):
+    site = new_shared_site().start()
+    yield site
+    site.end_by(signal.SIGTERM)
+    assert sorted(path.name for path in site.folder.iterdir()) == ["data", "log"]
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
-def test_serve_is_private_and_its_children_end_with_it(new_site, ending):
-    site = new_site().start()
-    server = psutil.Process(site.server.pid)
-    family = eventually(lambda: len(found := server.children(recursive=True)) >= 7 and found)
-    assert {os.getpgid(process.pid) for process in family} == {server.pid}
+@pytest.fixture
+def family(site):
+    """A master and two web workers, and the worker and the scheduler with a child each."""
+    return eventually(lambda: len(found := psutil.Process(site.server.pid).children(recursive=True)) >= 7 and found)
+
+
+def test_serve_is_private(site, family):
+    assert {os.getpgid(process.pid) for process in family} == {site.server.pid}
     listening = {link.laddr.ip for process in family for link in process.net_connections() if link.status == "LISTEN"}
     assert listening == {"127.0.0.1"}
     assert not any(path.stat().st_mode & 0o077 for path in (site.data, site.data / "secret_key"))
     assert "Traceback" not in requests.get(f"{site.url}/nowhere").text
+
+
+def test_the_web_server_never_loads_the_network(family):
     web = [process for process in family if "gunicorn" in process.cmdline()]
-    assert web and not any(
-        "torch" in mapped.path or "onnxruntime" in mapped.path for process in web for mapped in process.memory_maps()
-    )
+    libraries = {mapped.path for process in web for mapped in process.memory_maps()}
+    assert web and not any("torch" in path or "onnxruntime" in path for path in libraries)
+
+
+def test_a_port_in_use_is_said_to_be(site):
     assert "cannot be used" in site.run("serve", "--port", site.port, check=False).stderr
-    server.send_signal(ending)
-    eventually(lambda: all(map(is_gone, family)), within_s=60)
-    assert sorted(path.name for path in site.folder.iterdir()) == ["data", "log"]
 
 
-def test_a_refused_upload_gets_its_answer_and_spoils_no_later_request(new_site):
-    site = new_site().start("web")
+def test_a_refused_upload_gets_its_answer_and_spoils_no_later_request(site):
     studies, film = f"{site.url}/api/v1/studies/", bytes(50 * 2**20)
     with pytest.raises(HTTPError) as refusal:
         urlopen(Request(studies, film, {"Authorization": "Bearer expired"}))

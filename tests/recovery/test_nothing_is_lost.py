@@ -1,5 +1,6 @@
 import errno
 import os
+import signal
 from collections import Counter
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def test_sigkill_with_films_queued_and_running(fragile_site, patient, victim):
         if victim == "worker":
             site.children("worker")[0].kill()
         else:
-            site.kill(site.server)
+            site.end_by(signal.SIGKILL)
             site.start()
     assert_one_result_each(site, studies)
 

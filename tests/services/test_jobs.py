@@ -1,11 +1,13 @@
 """The job table's rules, with jobs made up for the purpose."""
 
+import sys
 import uuid
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from measurements import tasks
 from measurements.models import Job
 from measurements.services.background import jobs, leases, runner
 
@@ -85,3 +87,17 @@ def test_a_periodic_job_comes_round_again_even_if_the_clock_is_set_back(declare,
         time_machine.move_to(timezone.now() + timedelta(minutes=shift_minutes))
         runner.work_off([kind])
         assert len(runs) == expected_runs
+
+
+@pytest.mark.parametrize(("outage", "attempts"), [("", 1), ("the film store does not answer", 0)])
+def test_a_hung_job_ends_its_process_and_costs_no_other_an_attempt(declare, monkeypatch, outage, attempts):
+    kind = declare(limit_s=60)
+    kind.enqueue(FIRST)
+    kind.enqueue(SECOND)
+    hung, other = leases.claim([kind]), leases.claim([kind])
+    hung.began_s, hung.outage = hung.began_s - 61, outage
+    monkeypatch.setattr(tasks, "_running", {hung, other})
+    monkeypatch.setattr(tasks.os, "_exit", sys.exit)
+    with pytest.raises(SystemExit):
+        tasks.Sweep(None, "scheduler").sweep(pool=None)
+    assert dict(Job.objects.filter(lease=None).values_list("subject", "attempts")) == {FIRST: attempts, SECOND: 0}

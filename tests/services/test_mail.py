@@ -51,7 +51,7 @@ def test_with_no_server_it_is_not_delivered_and_surgeons_see_that(clinic, set_em
         try_again(clinic)
     assert (Delivery.objects.get().state, len(Delivery.objects.get().log)) == ("pending", 1)
     for path in ("/", clinic.patient.get_absolute_url(), Alert.objects.get().get_absolute_url()):
-        assert "Not e-mailed to Dr Cobb" in clinic.browser("surgeon").get(path, follow=True).text
+        assert "No e-mail has reached Dr Cobb" in clinic.browser("surgeon").get(path, follow=True).text
     for path in ("/administration/", "/administration/deliveries/"):
         assert "no mail server is set" in clinic.browser("administrator").get(path).text.lower()
 
@@ -64,7 +64,7 @@ def test_it_is_sent_once_the_server_answers(clinic, set_email_url):
     with server:
         try_again(clinic)
     assert server.recipients == ["cobb@clinic.test"] and "Lovelace" not in server.messages[0]
-    assert "Not e-mailed" not in clinic.browser("surgeon").get("/").text
+    assert "No e-mail has reached" not in clinic.browser("surgeon").get("/").text
 
 
 def test_an_alert_that_has_ended_meanwhile_wakes_nobody(clinic, mail):

@@ -33,7 +33,7 @@ def _long_ago() -> datetime:
     return timezone.now() - timedelta(seconds=pace.STALLED_AFTER_S)
 
 
-def stalled_since() -> datetime | None:
+def _stalled_since() -> datetime | None:
     """A film has waited too long, and no other has been measured meanwhile: a long queue that moves is no stall."""
     oldest = Job.objects.filter(kind="measure").aggregate(oldest=Min("queued_at"))["oldest"]
     if oldest is None or oldest > _long_ago():
@@ -50,7 +50,7 @@ def _has_fallen_silent(role: str) -> bool:
 def _stalls() -> Iterator[Notice]:
     troubled = Job.objects.filter(kind="measure").exclude(problem="").order_by("queued_at").first()
     cause = f": {troubled.problem}" if troubled else ""
-    if since := stalled_since():
+    if since := _stalled_since():
         yield Notice(
             f"Measuring has stalled{cause}. Films have been waiting since {localize(timezone.localtime(since))}, "
             "so alerts may be missing. Nothing is lost."
@@ -97,13 +97,11 @@ def _surgeons_not_told(patient: Patient | None) -> Iterator[Notice]:
         if email.outcome or email.created_at < _long_ago():
             untold[email.outcome or "it is still waiting to be sent"].append(email)
     for reason, emails in untold.items():
-        names = ", ".join(sorted({str(email.recipient or "no surgeon") for email in emails}))
+        names = ", ".join(sorted({str(email.recipient) for email in emails if email.recipient}))
+        who = f"No e-mail has reached {names}" if names else "Nobody was e-mailed"
         count = len({email.patient_id for email in emails})
-        about = "this patient's high alert" if patient else f"the high alerts of {count} patient{pluralize(count)}"
-        if any(email.recipient for email in emails):
-            yield Notice(f"Not e-mailed to {names}: {about}, since {reason}.", "deliveries", is_error=False)
-        else:
-            yield Notice(f"Nobody was e-mailed about {about}, since {reason}.", "deliveries", is_error=False)
+        about = "this patient's high alert" if patient else f"{count} patient{pluralize(count)} with a high alert"
+        yield Notice(f"{who} about {about}: {reason}.", "deliveries", is_error=False)
 
 
 def _systems_not_told(patient: Patient | None) -> Iterator[Notice]:

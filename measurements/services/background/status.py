@@ -13,14 +13,9 @@ from measurements.models import Delivery, Heartbeat, Job, WorkItem
 from measurements.services.alerts import evaluating
 from measurements.services.background import heartbeats, notices
 from measurements.services.background.jobs import LANES_OF_ROLE
-from measurements.services.background.notices import stalled_since as stalled_since  # TRANSITION
 from measurements.services.outbound import mail
 
 MOST_PATIENTS_NAMED = 20
-
-
-def is_alive(role: str, on_this_host: bool = False) -> bool:  # TRANSITION
-    return heartbeats.is_alive_here(role)
 
 
 def _role(name: str) -> dict[str, Any]:
