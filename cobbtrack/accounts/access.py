@@ -45,14 +45,6 @@ def needs(permission: Permission) -> Callable[[View], View]:
     return _marking("permission", permission)
 
 
-def surgeons_only(view: View) -> View:
-    return needs(Permission.DECIDE)(view)
-
-
-def administrators_only(view: View) -> View:
-    return needs(Permission.ADMINISTER)(view)
-
-
 def passive(view: View) -> View:
     """For what a page asks by itself: it does not count as the person being there."""
     return _marking("is_passive", True)(view)

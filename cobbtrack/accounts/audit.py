@@ -11,11 +11,8 @@ from datetime import date
 from typing import Any
 from uuid import UUID, uuid4
 
-from django.conf import settings
 from django.db import models, transaction
-from django.http import HttpRequest
 from django.utils import timezone
-from django.utils.module_loading import import_string
 
 from cobbtrack.accounts.models import ANONYMOUS as ANONYMOUS
 from cobbtrack.accounts.models import SYSTEM as SYSTEM
@@ -106,11 +103,3 @@ def values_about(patient_ids: Collection[UUID]) -> models.QuerySet[AuditValues]:
     """All that the trail holds of these patients beyond their ids. An erasure deletes it."""
     theirs = AuditValues.objects.filter(event__patient_id__in=patient_ids)
     return AuditValues.objects.filter(deed__in=theirs.values("deed"))
-
-
-def refused_request(actor: Actor, request: HttpRequest, why: str) -> None:
-    """By route and ids: the path as typed could hold anything."""
-    match = request.resolver_match
-    ids = [value for value in (match.kwargs if match else {}).values() if isinstance(value, UUID)]
-    what = " ".join([str(request.method), str(match and match.view_name), *map(str, ids)])
-    refused(actor, f"{what}: {why}", *import_string(settings.AUDIT_PATIENTS_BEHIND)(ids))

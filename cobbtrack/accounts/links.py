@@ -13,7 +13,7 @@ SPENT = "This link has been used or has expired. Sign in, or ask an administrato
 
 
 class LinkKeys(PasswordResetTokenGenerator):
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         """Django's own key also ends when the address is corrected, but no link is ever sent to that address."""
         return f"{user.pk} {user.password} {user.last_login} {user.sessions_ended} {timestamp}"
 

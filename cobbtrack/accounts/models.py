@@ -81,7 +81,7 @@ class User(AbstractBaseUser):
 
     @property
     def uses_sign_on(self) -> bool:
-        return not self.has_usable_password() and self.socialaccount_set.exists()
+        return not self.has_usable_password() and User.objects.exclude(socialaccount=None).contains(self)
 
     def end_sessions(self) -> None:
         """For good: they do not come back when a disabled account is enabled again. Its links end too."""

@@ -109,7 +109,6 @@ LANGUAGE_CODE = "en-gb"
 FORMAT_MODULE_PATH = "cobbtrack.formats"
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"  # messages name patients
 
-AUDIT_PATIENTS_BEHIND = "measurements.models.owners.patients_behind"
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 AUTH_PASSWORD_VALIDATORS = [

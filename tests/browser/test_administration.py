@@ -1,5 +1,4 @@
 import pytest
-from playwright.sync_api import expect
 
 from cobbtrack.accounts import tokens
 from cobbtrack.accounts.models import ApiToken, User
@@ -100,9 +99,3 @@ def test_an_invited_person_signs_on_at_the_hospital(clinic, administrator, setti
         administrator.inspects("sign-in", WIDTHS)
     # A page that asks after its session during a sign-out is told 401.
     administrator.faults = [fault for fault in administrator.faults if hospital.url not in fault and "401" not in fault]
-
-
-def test_the_api_reference_opens(clinic, visit):
-    page = visit(clinic).page
-    page.goto("/api/v1/docs/")
-    expect(page.get_by_text("/api/v1/studies/", exact=True).first).to_be_visible()

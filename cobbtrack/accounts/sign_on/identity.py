@@ -2,11 +2,19 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+
+if TYPE_CHECKING:
+    from cobbtrack.settings.sign_on import SignOn
+
+
+def _configuration() -> "SignOn":
+    assert settings.SIGN_ON, "without a provider, nobody comes back from one"
+    return settings.SIGN_ON
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ class Identity:
     def granted_roles(self) -> dict[str, bool] | None:
         """The account's role fields that groups decide, or None if no group lets this person in."""
         roles = {role: not self.groups.isdisjoint(groups) for role, groups in groups_of_roles().items()}
-        if any(roles.values()) or not self.groups.isdisjoint(settings.SIGN_ON.staff_groups):
+        if any(roles.values()) or not self.groups.isdisjoint(_configuration().staff_groups):
             return roles
         return None
 
@@ -69,5 +77,5 @@ def identity_in(answers: dict[str, Any]) -> Identity | None:
         username=str(claims.get("preferred_username") or ""),
         name=str(claims.get("name") or "")[:150],
         email=_address(str(claims.get("email") or "")),
-        groups=_groups(claims.get(settings.SIGN_ON.groups_claim)),
+        groups=_groups(claims.get(_configuration().groups_claim)),
     )
