@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import requests
 
-from tests.sites import PASSWORD
+from benchmarks.site import PASSWORD
 
 
 def signed_in(url: str) -> requests.Session:

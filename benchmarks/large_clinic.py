@@ -7,7 +7,7 @@ import numpy as np
 from django.utils import timezone
 
 from cobbtrack.accounts.models import User
-from measurements.models import Measurement, Patient, Radiograph, Study, TrackedCurve
+from measurements.models import Measurement, Patient, Radiograph, Study, TrackedCurve, Treatment
 from measurements.models.measurements import FilmCurve
 from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.writing import writing
@@ -16,6 +16,23 @@ from measurements.spine.levels import LEVELS
 from measurements.training.phantoms import draw_phantom
 
 STUDIES_EACH = 10
+VISITS_APART = timedelta(days=182)
+
+
+def _patient(number: int, rng: np.random.Generator, surgeon: User, last_seen_on: date) -> Patient:
+    """Aged 8 to 30. Four in five have a next visit, so that a week's clinic has about 300 of 10,000."""
+    patient = Patient(
+        mrn=f"B{number:06}",
+        name=f"Patient {number}",
+        birth_date=last_seen_on - timedelta(days=int(365 * rng.uniform(8, 30))),
+        sex="F",
+        surgeon=surgeon,
+        diagnosis=Patient.Diagnosis.values[number % 3],
+    )
+    if rng.random() < 0.8:
+        patient.follow_up_on, patient.follow_up_set_on = last_seen_on + VISITS_APART, last_seen_on
+    patient.index_for_search()
+    return patient
 
 
 @writing()
@@ -25,14 +42,12 @@ def add_patients(numbers: range) -> None:
     spine = [Vertebra(level, points.round(1).tolist(), 0.9) for level, points in zip(LEVELS, corners, strict=True)]
     curves, vertebrae = find_curves(spine), [asdict(vertebra) for vertebra in spine]
     for number in numbers:
-        patient = Patient(
-            mrn=f"B{number:06}", name=f"Patient {number}", birth_date=date(2008, 1, 1), sex="F", surgeon=surgeon
-        )
-        patient.index_for_search()
+        last_seen_on = timezone.localdate() - timedelta(days=number % VISITS_APART.days)
+        patient = _patient(number, rng, surgeon, last_seen_on)
         start_deg, deg_per_visit = rng.uniform(15, 40), rng.choice([0, 0, 0, 2])
         studies, films, measurements, tracked = [], [], [], []
         for visit in range(STUDIES_EACH):
-            studies.append(Study(patient=patient, acquired_on=date(2018, 1, 1) + timedelta(182 * visit + number % 182)))
+            studies.append(Study(patient=patient, acquired_on=last_seen_on - VISITS_APART * (STUDIES_EACH - 1 - visit)))
             film = Radiograph(study=studies[-1], original="absent", posture="standing", in_brace=False, facing="front")
             stored = [
                 FilmCurve.stored(curve)
@@ -56,4 +71,6 @@ def add_patients(numbers: range) -> None:
             tracked += [TrackedCurve(id=curve["id"], radiograph=film) for curve in stored]
         for rows in ([patient], studies, films, measurements, tracked):
             type(rows[0])._default_manager.bulk_create(rows)  # type: ignore[arg-type]
+        if rng.random() < 0.2:
+            Treatment.objects.create(patient=patient, kind=Treatment.Kind.BRACE, started_on=last_seen_on)
         reevaluate(patient.pk, "")

@@ -89,12 +89,17 @@ def is_unseen(course: Course, today: date) -> bool:
     return has_no_next_visit(course, today) and course.is_at_risk(today) and today >= unseen_from(course)
 
 
+def _last_current_on(course: Course) -> date:
+    """A visit that was lately missed, or a decision, keeps a patient current as a film does."""
+    days = (course.last_seen_on, course.next_visit_on, course.decided_on)
+    return max(day for day in days if day) + DORMANT_AFTER
+
+
 def is_dormant(course: Course, today: date) -> bool:
-    """Part of the clinic's past: discharged, or long unseen with no visit ahead and little risk."""
+    """Part of the clinic's past: discharged, or at little risk and neither seen nor expected for two years."""
     if course.is_discharged:
         return True
-    is_long_unseen = today > course.last_seen_on + DORMANT_AFTER
-    return is_long_unseen and has_no_next_visit(course, today) and not course.is_at_risk(today)
+    return today > _last_current_on(course) and not course.is_at_risk(today)
 
 
 def next_change_on(course: Course, today: date) -> date | None:
@@ -102,7 +107,7 @@ def next_change_on(course: Course, today: date) -> date | None:
     birthdays = [course.birth_date + relativedelta(years=age) for age in (GIRLS_GROW_UNTIL_YEARS, ADULT_YEARS)]
     last_days = [record.day + RECORD_HOLDS_FOR for record in course.growth]
     last_days += [brace.ended_on for brace in course.braces if brace.ended_on]
-    last_days.append(course.last_seen_on + DORMANT_AFTER)
+    last_days.append(_last_current_on(course))
     if course.next_visit_on:
         last_days.append(course.next_visit_on)
     if course.operated_on:

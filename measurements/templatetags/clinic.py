@@ -25,6 +25,12 @@ STATES = {
     "refused": "Not measured",
     "unreadable": "Unreadable",
 }
+REVIEW_STATES = {
+    "unreviewed": "Measured, unreviewed",
+    "accepted": "Accepted",
+    "corrected": "Corrected",
+    "imported": "Imported",
+}
 TONES = {
     "High": "high",
     "Watch": "watch",
@@ -80,7 +86,7 @@ def state(film: Radiograph) -> str:
         return "Lateral, measured" if film.has_values else "Lateral"
     if film.view == View.OTHER and not film.job:
         return "Other view"
-    return STATES.get(film.status) or film.review_status.replace("unreviewed", "measured, unreviewed").capitalize()
+    return STATES.get(film.status) or REVIEW_STATES[film.review_status]
 
 
 @register.filter

@@ -74,6 +74,11 @@ def test_an_imported_past_follows_todays_work_and_only_its_high_alerts_are_liste
     assert listed(client, "kind=past") == [("High", "old high"), ("Watch", "old watch")]
 
 
+def test_an_imported_adult_who_has_just_missed_her_visit_is_not_put_away(clinic):
+    plans.set_follow_up(born_in(clinic, 1980, "adult", (760, 30)), days_ago(30), clinic.surgeon)
+    assert listed(clinic.browser("surgeon")) == [("Overdue", "adult")]
+
+
 def test_a_filter_on_someone_who_is_no_longer_a_surgeon_hides_nothing(clinic):
     other = User.objects.create_user("other", is_surgeon=True)
     clinic.imported((190, 22), (10, 32))

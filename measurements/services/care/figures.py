@@ -29,9 +29,9 @@ def _caveat(point: TrackPoint, evaluation: Evaluation) -> str:
     if evaluation.periods.of(point.film.day) != evaluation.periods.current:
         words.append("before surgery" if evaluation.periods.of(point.film.day) is not None else "day of surgery")
     if point.curve.is_doubted:
-        words.append("doubted")
+        words.append("in doubt")
     elif not point.film.reviewed:
-        words.append("unsigned")
+        words.append("unreviewed")
     return ", ".join(filter(None, words))
 
 

@@ -12,6 +12,7 @@ from measurements.care.plans import plan_needed
 from measurements.courses import course_of, last_operation
 from measurements.models import Alert, Decision, Listing, Radiograph, WorkItem
 from measurements.services.care import figures, matters
+from measurements.services.intake import questions
 from measurements.trends import Trend
 
 ALERT_KINDS = (WorkItem.Kind.HIGH, WorkItem.Kind.WATCH, WorkItem.Kind.OVERDUE)
@@ -55,7 +56,9 @@ def _is_past(trend: Trend, course: Course, items: Sequence[WorkItem]) -> bool:
     """What an import raised on someone whom the clinic no longer sees must not bury today's work."""
     is_only_imported = not any(film.original for film in trend.films.values())
     is_of_old_values = all(item.kind in (*ALERT_KINDS, WorkItem.Kind.CONFIRM) for item in items)
-    return is_only_imported and is_of_old_values and recall.is_dormant(course, trend.today)
+    if not (is_only_imported and is_of_old_values and recall.is_dormant(course, trend.today)):
+        return False
+    return questions.about_patient(trend.patient) is None  # whether two records are one person is never old
 
 
 def _listing(trend: Trend, course: Course, alerts: Sequence[Alert], items: Sequence[WorkItem]) -> Listing:

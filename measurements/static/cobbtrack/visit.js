@@ -43,6 +43,12 @@ function press(event) {
   choice?.click();
 }
 
+/** Looking at a film or an alert must not cost what has been typed. */
+function openBeside({ target }) {
+  const link = target.closest(".deciding a:not(.button)");
+  if (link && isTyped) link.target = "_blank";
+}
+
 function noticeChanges() {
   const { evidence, lastDecision } = document.querySelector("[data-evidence]").dataset;
   if (evidence === form.elements.evidence.value && lastDecision === form.elements.last_decision.value) return;
@@ -63,6 +69,7 @@ if (form) {
   form.addEventListener("submit", () => (isTyped = true));
   form.addEventListener("change", followDecision);
   growth?.addEventListener("change", followGrowth);
+  document.addEventListener("click", openBeside);
   document.addEventListener("keydown", press);
   document.addEventListener("refreshed", noticeChanges);
   followDecision();

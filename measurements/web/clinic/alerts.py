@@ -1,5 +1,6 @@
 """An alert's own page. A decision there is on the patient, and closes all her alerts."""
 
+from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
@@ -12,11 +13,21 @@ from cobbtrack.accounts.permissions import Permission, require
 from measurements.courses import course_of
 from measurements.models import Alert
 from measurements.services.care import acknowledging, visits
-from measurements.trends import trend_of
+from measurements.trends import Trend, trend_of
 from measurements.web.clinic import deciding
 from measurements.web.clinic.forms import DecisionForm
 from measurements.web.clinic.rows import patient_pulse_of
 from measurements.web.shortcuts import posted
+from measurements.web.viewer.drawings import pair_of
+
+
+def _films(shown: Alert, trend: Trend) -> list[dict[str, Any]]:
+    """Those that have a picture, and are still this patient's."""
+    pictured = {film.pk: film for film in trend.films.values() if film.original and film.current}
+    if shown.film_id not in pictured:
+        return []
+    earlier = pictured.get(shown.earlier_film_id) if shown.earlier_film_id else None
+    return pair_of(earlier, pictured[shown.film_id], trend)
 
 
 def _save(request: SignedInRequest, shown: Alert, form: DecisionForm) -> HttpResponse:
@@ -35,7 +46,7 @@ def alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
         require(request.user, Permission.DECIDE)
     patient = get_object_or_404(Alert.objects.select_related("patient"), pk=alert_id).patient
     pulse, seen = patient_pulse_of(request, patient), visits.Seen.now(patient)
-    shown = Alert.objects.select_related("patient", "policy", "film__study", "earlier_film__study").get(pk=alert_id)
+    shown = Alert.objects.select_related("patient", "policy").get(pk=alert_id)
     trend = trend_of(patient)
     offer = deciding.offer_for(patient, course_of(trend))
     # The usual date is only offered here: "Acknowledge only" books whatever date the form holds.
@@ -49,6 +60,7 @@ def alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
     context = {
         "alert": shown,
         "patient": patient,
+        "pair": _films(shown, trend),
         "live_alerts": trend.live_alerts,
         "others": [other for other in trend.live_alerts if other != shown],
         "form": form,

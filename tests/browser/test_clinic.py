@@ -1,0 +1,114 @@
+import re
+
+from dateutil.relativedelta import relativedelta
+from playwright.sync_api import expect
+
+from measurements.models import Alert, Decision, Growth, Patient
+from measurements.services.care import decisions, growth, plans
+from measurements.services.records import erasing
+from tests import films
+from tests.browser.conftest import PHONE, TABLET
+from tests.films import days_ago
+
+
+def opened(visit, clinic, path):
+    surgeon = visit(clinic).sign_in("surgeon")
+    surgeon.page.goto(path)
+    return surgeon
+
+
+def visit_of(patient):
+    return f"{patient.get_absolute_url()}visit/"
+
+
+def close_as_a_colleague(clinic):
+    decisions.decide(clinic.patient, clinic.surgeon, "brace", days_ago(-90), closing=Alert.objects.live())
+
+
+def test_a_stable_patient_takes_three_clicks(clinic, visit):
+    clinic.imported((190, 20))
+    film = clinic.measured(data=films.png(20), days_ago=0)
+    surgeon = visit(clinic).sign_in("surgeon")
+    surgeon.click("Visit: Ada Lovelace")
+    surgeon.page.get_by_label("correct", exact=True).click()
+    surgeon.inspects("visit", (PHONE, TABLET))
+    surgeon.click("Save visit")
+    surgeon.sees("Nothing is waiting here")
+    film.refresh_from_db()
+    assert (film.review_status, film.facing) == ("accepted", "front")
+    assert Patient.objects.get().follow_up_on == days_ago(0) + relativedelta(months=6)
+
+
+def test_a_height_moves_the_offered_visit_and_two_keys_decide(clinic, visit):
+    growth.record_growth(clinic.patient, clinic.staff, days_ago(183), height_cm=140)
+    surgeon = opened(visit, clinic, visit_of(clinic.patient))
+    surgeon.fill({"Height (cm)": 144})
+    surgeon.page.get_by_role("heading", name="No film to show").click()
+    expect(surgeon.page.get_by_label("Next visit")).to_have_value(str(days_ago(0) + relativedelta(months=4)))
+    surgeon.page.keyboard.press("3")
+    surgeon.page.keyboard.press("Enter")
+    surgeon.sees("Saved for Ada Lovelace: start or adjust a brace")
+
+
+def test_a_discharge_drops_the_date_that_was_offered(clinic, visit):
+    plans.set_follow_up(clinic.patient, days_ago(-30), clinic.surgeon)
+    surgeon = opened(visit, clinic, visit_of(clinic.patient))
+    surgeon.page.get_by_label("Discharge or transfer").check()
+    expect(surgeon.page.get_by_label("Next visit")).to_be_disabled()
+    surgeon.click("Save visit")
+    surgeon.sees("discharge or transfer, no next visit")
+
+
+def test_a_second_growth_entry_of_a_day_adds_to_the_first(clinic, visit):
+    growth.record_growth(clinic.patient, clinic.staff, days_ago(0), risser_grade=2, height_cm=150)
+    surgeon = opened(visit, clinic, f"{clinic.patient.get_absolute_url()}growth/")
+    surgeon.fill({"Weight (kg)": 41}, "Save")
+    surgeon.sees("Risser 2, 150 cm, 41 kg")
+    assert Growth.objects.count() == 1
+
+
+def test_open_pages_drop_an_alert_that_a_colleague_closes(clinic, visit):
+    clinic.imported((190, 22), (10, 32))
+    worklist = visit(clinic).sign_in("surgeon")
+    alert_page, visit_page = worklist.page.context.new_page(), worklist.page.context.new_page()
+    alert_page.goto(Alert.objects.get().get_absolute_url())
+    visit_page.goto(visit_of(clinic.patient))
+    expect(visit_page.locator(".notice.high")).to_have_count(1)
+    close_as_a_colleague(clinic)
+    worklist.sees("Nothing is waiting here")
+    expect(alert_page.get_by_role("heading", name="Closed alert")).to_be_visible()
+    expect(alert_page.get_by_role("button", name="Close alert")).to_have_count(0)
+    expect(visit_page.locator(".notice.high")).to_have_count(0)
+
+
+def test_new_evidence_is_shown_beside_what_was_typed(clinic, visit):
+    clinic.imported((190, 22), (10, 32))
+    surgeon = opened(visit, clinic, Alert.objects.get().get_absolute_url())
+    surgeon.fill({"Note": "Ring the family"})
+    surgeon.click("6 wk")
+    clinic.imported((2, 41))
+    surgeon.click("Show it, and keep what I typed")
+    surgeon.sees("New evidence has come")
+    surgeon.click("Acknowledge only")
+    surgeon.sees("Acknowledged by Dr Cobb")
+    expect(surgeon.page.get_by_label("Note")).to_have_value("Ring the family")
+    expect(surgeon.page.get_by_label("Next visit")).to_have_value(str(days_ago(-42)))
+    assert not Decision.objects.exists()
+
+
+def test_an_open_page_of_an_erased_patient_clears_itself(clinic, visit):
+    surgeon = opened(visit, clinic, f"{clinic.patient.get_absolute_url()}brace/")
+    surgeon.sees("Ada Lovelace")
+    erasing.erase(erasing.survey(clinic.patient), [], clinic.administrator)
+    expect(surgeon.page.locator("body")).to_contain_text(re.compile("not found", re.IGNORECASE))
+    assert "Lovelace" not in surgeon.page.content()
+    surgeon.faults[:] = [fault for fault in surgeon.faults if "404" not in fault]
+
+
+def test_the_lists_fit_a_phone(clinic, visit):
+    long_name = clinic.imported((190, 22), (0, 52), mrn="2026-0001234567", name="Łucja Sørensen-Featherstonehaugh")
+    plans.set_follow_up(long_name, days_ago(0), clinic.surgeon)
+    surgeon = visit(clinic).sign_in("surgeon")
+    for name, path in [("worklist", "/"), ("clinic-list", "/clinic/"), ("patients", "/patients/")]:
+        surgeon.page.goto(path)
+        surgeon.inspects(name, (PHONE, TABLET))
