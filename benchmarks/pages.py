@@ -45,7 +45,9 @@ def main(patients: int) -> None:
         for numbers in (range(SMALL), range(SMALL, patients)):
             with site.opened():
                 add_patients(numbers)
-                pages = pages_of([str(pk) for pk in Patient.objects.order_by("pk").values_list("pk", flat=True)[:SMALL]])
+                pages = pages_of(
+                    [str(pk) for pk in Patient.objects.order_by("pk").values_list("pk", flat=True)[:SMALL]]
+                )
             session = signed_in(site.start("web").url)
             times.append({name: p95_ms(session, [site.url + path for path in paths]) for name, paths in pages.items()})
             site.kill(site.server)
