@@ -21,7 +21,7 @@ def alerts(as_json: bool) -> None:
 
     catch_up()
     live = list(Alert.objects.live().select_related("patient").order_by("priority", "created_at"))
-    audit.viewed(audit.COMMAND_LINE, "alert list", *(alert.patient_id for alert in live))
+    audit.viewed(audit.COMMAND_LINE, "the list of alerts", *(alert.patient_id for alert in live))
     table = Table("Priority", "Record number", "Reasons", "Why")
     for alert in live:
         table.add_row(alert.priority, alert.patient.mrn, ", ".join(alert.reasons), alert.sentence)

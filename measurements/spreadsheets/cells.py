@@ -14,6 +14,7 @@ T = TypeVar("T")
 EARLIEST_DAY = date(1900, 1, 1)
 PLANNED_WITHIN = timedelta(days=5 * 366)
 NOTHING = {"-", "–", "—", "n/a", "na"}
+NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]\d\d)?"
 UNIT_SIGNS = {"degrees": r"[°º˚]|deg(?:rees?)?\.?", "cm": "cm", "kg": "kg", "hours": r"h|hrs?|hours?", "": ""}
 
 
@@ -64,7 +65,7 @@ class Cells:
         return vocabulary.values[word]
 
     def number(self, column: str, lowest: int, highest: int, unit: str) -> float:
-        match = re.fullmatch(rf"\+?(\d+(?:[.,]\d+)?) ?(?:{UNIT_SIGNS[unit]})?", self.raw(column), re.IGNORECASE)
+        match = re.fullmatch(rf"\+?({NUMBER}) ?(?:{UNIT_SIGNS[unit]})?", self.raw(column), re.IGNORECASE)
         number = float(match[1].replace(",", ".")) if match else None
         if number is None or not lowest <= number <= highest:
             raise self.wrong(column, f"is not a number from {lowest} to {highest} {unit}".strip())

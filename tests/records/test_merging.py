@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from measurements.models import Alert, Decision, Growth, Merge, Patient, Radiograph, TrackedCurve, Treatment
+from measurements.models import Alert, Decision, Growth, LenkeType, Merge, Patient, Radiograph, TrackedCurve, Treatment
 from measurements.models.owners import rows_of
 from measurements.services.care import decisions, growth, plans, treatments
 from measurements.services.films import review
@@ -94,6 +94,14 @@ def test_diagnosis_and_numbers_are_kept(clinic, duplicate):
     registry.amend(duplicate, clinic.staff, diagnosis="congenital", outside_numbers=["OUT-77"])
     merge(clinic, duplicate)
     assert clinic.patient.diagnosis == "congenital" and list(Patient.objects.search("out77")) == [clinic.patient]
+
+
+def test_of_two_records_that_a_patient_can_have_only_one_of_the_kept_one_stands(clinic, duplicate):
+    LenkeType.objects.create(patient=clinic.patient, curve_type=1, lumbar_modifier="A")
+    LenkeType.objects.create(patient=duplicate, curve_type=2, lumbar_modifier="A", sagittal_modifier="N")
+    assert merging.plan_merge(duplicate, clinic.patient).shared[0].disagreements == ["curve type 1, not 2"]
+    merge(clinic, duplicate)
+    assert str(clinic.patient.lenke_type) == "1AN"
 
 
 def test_the_latest_plan_stands(clinic, duplicate):

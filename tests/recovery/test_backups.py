@@ -1,74 +1,128 @@
 import json
+import resource
 import shutil
+import signal
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from allauth.socialaccount.models import SocialAccount
+from django.apps import apps
+from django.test import Client
 
-from tests.films import days_ago, dicom, history_csv
-from tests.recovery import faults
-from tests.sites import POSTGRES
+from cobbtrack.accounts.models import ApiToken, AuditEvent
+from measurements.services.alerts.evaluating import catch_up
+from measurements.services.records import backup
+from measurements.services.records.stored_files import damaged_originals
+from measurements.services.writing import Refusal
+from tests.clinic import Clinic
+from tests.databases import POSTGRES
+from tests.films import dicom
+from tests.recovery.make_release_fixture import fill, records
+
+RELEASES = sorted((Path(__file__).parent / "released").iterdir())
+# An upgrade evaluates open alerts again, under its own rules and in its own words.
+KEPT_OF_AN_OPEN_ALERT = ("id", "patient", "tracking_id", "state", "priority", "ended_at", "created_at")
 
 
-def upload_films(site, patient, count):
-    return [site.upload(patient, dicom(30, days_ago(10 + number))) for number in range(count)]
+def every_row():
+    tables = [table for table in backup.tables(apps) if table is not AuditEvent]
+    return {table: list(table._base_manager.order_by("pk").values()) for table in tables}
 
 
-def records(site):
-    lists = {path: site.listed(path) for path in ("patients", "studies", "measurements", "treatments", "alerts")}
-    return json.loads(json.dumps(lists).replace(site.url, ""))
+def test_a_backup_restores_every_row_and_film(new_site, request, tmp_path):
+    with new_site().opened():
+        clinic = Clinic(request)
+        fill(clinic)
+        before = every_row()
+        backup.back_up(tmp_path / "backup.zip")
+    assert (tmp_path / "backup.zip").stat().st_mode & 0o077 == 0 and before[SocialAccount]
+    with new_site().opened():
+        backup.restore(tmp_path / "backup.zip")
+        assert every_row() == before and not any(fault for _, fault in damaged_originals())
+        assert clinic.imported((5, 20), mrn="Z-9", name="Zed Zee").imported_rows.exists()  # ids go on counting
 
 
-def test_backup_restore_and_verify(new_site, tmp_path):
-    site = new_site(**faults.ENVIRONMENT).start().connect()
-    site.add_accounts()
-    (tmp_path / "past.csv").write_bytes(history_csv((900, 58), (800, "surgery"), (700, 15)))
-    site.run("import-history", tmp_path / "past.csv")
-    studies = upload_films(site, site.add_patient(), 2)
-    site.result(studies[0]), site.result(studies[1])
-    before, backup = records(site), tmp_path / "backup.zip"
-    site.run("backup", backup)
-    assert backup.stat().st_mode & 0o077 == 0 and before["alerts"]
-    assert "not empty" in site.run("restore", backup, check=False).stderr
-    site.kill(site.server)
+def test_a_site_that_is_in_use_is_not_restored_over(clinic):
+    with pytest.raises(Refusal, match="not empty"):
+        backup.restore(RELEASES[0] / "backup.zip")
 
-    restored = new_site()
-    (tmp_path / "cut.zip").write_bytes(backup.read_bytes()[:-2000])
-    assert "damaged" in restored.run("restore", tmp_path / "cut.zip", check=False).stderr
-    restored.run("restore", backup)
-    assert "All 2 originals match" in restored.run("verify").stdout
-    restored.http.headers = site.http.headers  # the token came along
-    assert records(restored.start()) == before and "accounts/first" not in restored.log
-    assert restored.result(restored.upload(before["patients"][0]["id"], dicom()))["status"] == "measured"
 
-    first, second, _ = sorted(path for path in (restored.data / "films/originals").rglob("*") if path.is_file())
-    first.write_bytes(first.read_bytes()[:-1] + b"?")
-    second.unlink()
-    verdict = restored.run("verify", check=False)
+def test_a_backup_that_was_cut_off_is_refused(new_site, tmp_path):
+    (tmp_path / "cut.zip").write_bytes((RELEASES[0] / "backup.zip").read_bytes()[:-2000])
+    with new_site().opened(), pytest.raises(Refusal, match="damaged"):
+        backup.restore(tmp_path / "cut.zip")
+
+
+@contextmanager
+def no_file_beyond(size_bytes):
+    """Writes then fail midway, as on a full disk."""
+    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size_bytes, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+        signal.signal(signal.SIGXFSZ, handler)
+
+
+def test_a_backup_that_cannot_be_written_says_why_and_leaves_nothing(new_site, request, tmp_path):
+    with new_site().opened():
+        Clinic(request).file(dicom())
+        with pytest.raises(Refusal, match=r"No backup was written to .*: File too large"), no_file_beyond(50_000):
+            backup.back_up(tmp_path / "backup.zip")
+    assert not list(tmp_path.glob("backup*"))
+
+
+def test_verify_names_what_is_damaged_missing_or_left_over(new_site, request):
+    site = new_site()
+    with site.opened():
+        clinic = Clinic(request)
+        damaged, missing, _ = (Path(clinic.file(dicom(angle)).original.path) for angle in (20, 30, 32))
+    damaged.write_bytes(damaged.read_bytes()[:-1] + b"?")
+    missing.rename(site.data / "films/originals/stray")
+    verdict = site.run("verify", check=False)
     assert verdict.returncode == 1 and all(words in verdict.stderr for words in ("2 of 3", "does not match", "missing"))
-
-
-@pytest.mark.parametrize(
-    "release", sorted((Path(__file__).parent / "released").iterdir()), ids=lambda folder: folder.name
-)
-def test_what_a_release_stored_still_opens(new_site, release):
-    """Each folder holds a release's data folder, its backup, and what its API said of them."""
-    expected = json.loads((release / "records.json").read_text())
-    sites = [new_site()]
-    sites[0].run("restore", release / "backup.zip")
-    if not POSTGRES:
-        sites.append(new_site())
-        shutil.unpack_archive(release / "data.zip", sites[1].data)
-    for site in sites:
-        assert "originals match" in site.run("verify").stdout
-        site.env["COBBTRACK_URL"] = site.url
-        found = records(site.start("web").connect())
-        assert keeping(found, like=expected) == expected
-        for film in (film for study in found["studies"] for film in study["radiographs"]):
-            assert all(site.http.get(site.url + path).ok for path in film["files"].values())
+    assert "films/originals/stray" in verdict.stdout
 
 
 def keeping(found, like):
-    """Later releases may add fields."""
+    """Later releases may add fields, and mark a record that gains one as updated."""
     if isinstance(like, dict):
-        return {name: keeping(found[name], like[name]) for name in like}
+        kept = {name: keeping(found[name], like[name]) for name in like}
+        return kept | {name: min(kept[name], like[name]) for name in like if name == "updated_at"}
     return [keeping(*pair) for pair in zip(found, like, strict=True)] if isinstance(like, list) else found
+
+
+def assert_is_whole(site, release):
+    """Each folder holds a release's data folder, its backup, and what its API said of them."""
+    expected = json.loads((release / "records.json").read_text())
+    for at, alert in enumerate(expected["alerts"]):
+        if not alert["ended_at"]:
+            expected["alerts"][at] = {name: alert[name] for name in KEPT_OF_AN_OPEN_ALERT}
+    with site.opened():
+        assert catch_up() == 0 and not any(fault for _, fault in damaged_originals())
+        api = Client(headers={"Authorization": f"Bearer {ApiToken.issue('EHR')}"})
+        found = records(api, expected)
+        assert keeping(found, like=expected) == expected
+        for film in (film for study in found["studies"] for film in study["radiographs"]):
+            assert all(api.get(path).status_code == 200 for path in film["files"].values())
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_a_releases_backup_is_restored_whole(new_site, release):
+    site = new_site()
+    site.run("restore", release / "backup.zip")
+    assert_is_whole(site, release)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_a_releases_data_folder_opens_whole(new_site, release, tmp_path):
+    """It holds SQLite, so it reaches PostgreSQL as the manual says: by a backup."""
+    site = new_site(is_migrated=False, DATABASE_URL="")
+    shutil.unpack_archive(release / "data.zip", site.data)
+    site.run("backup", tmp_path / "backup.zip")
+    if POSTGRES:
+        site = new_site()
+        site.run("restore", tmp_path / "backup.zip")
+    assert_is_whole(site, release)

@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from measurements.care.maturity import age_years, maturity_on
 from measurements.models import Patient, Treatment
-from measurements.progression.counting import one_a_day
-from measurements.progression.history import COMPARED_POSTURES, FilmValue, Series, parameter_key
+from measurements.progression.history import FilmValue, parameter_key
+from measurements.progression.milestones import upright_films
 from measurements.progression.series import Value, one_value_a_day
 from measurements.progression.tracking import Track
 from measurements.reports.tables.table import IDENTITY_COLUMNS, Cells, CsvTable, operation_cells
@@ -43,14 +43,11 @@ def _days_that_count(days: Sequence[date], operated_on: date, until: date) -> di
     return {time: day for time, day in chosen.items() if day}
 
 
-def _upright_values(track: Track) -> list[Value]:
-    """Out of brace: standing or, for a patient who cannot stand, sitting."""
-    by_posture = []
-    for posture in COMPARED_POSTURES:
-        points = [point for point in track.points if point.film.series == Series(posture, in_brace=False)]
-        values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
-        by_posture.append([value for value in values if not value.may_be_cut_short])
-    return max(by_posture, key=len)
+def _upright_values(track: Track, trend: Trend) -> list[Value]:
+    upright = {film.series for film in upright_films(trend.evaluation.films)}
+    points = [point for point in track.points if point.film.series in upright]
+    values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
+    return [value for value in values if not value.may_be_cut_short]
 
 
 def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
@@ -59,11 +56,11 @@ def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
 
     def size_deg(track: Track) -> int:
         operated_on = max((each for each in track.operated_on if each <= day), default=day)
-        values = _upright_values(track)
+        values = _upright_values(track, trend)
         before = [value for value in values if value.day < operated_on]
         return before[-1].angle_deg if before else values[0].angle_deg
 
-    tracks = [track for track in trend.evaluation.tracks if _upright_values(track)]
+    tracks = [track for track in trend.evaluation.tracks if _upright_values(track, trend)]
     operated_then = [track for track in tracks if day in track.operated_on]
     operated_earlier = [track for track in tracks if any(each < day for each in track.operated_on)]
     return max(operated_then or operated_earlier or tracks, key=size_deg, default=None)
@@ -82,7 +79,7 @@ def _parameter_cells(time: str, film: FilmValue, scale_column: str, curve_id: st
 
 
 def _curve_cells(track: Track, trend: Trend, operated_on: date, until: date) -> Cells:
-    values = {value.day: value for value in _upright_values(track)}
+    values = {value.day: value for value in _upright_values(track, trend)}
     chosen = {time: values[day] for time, day in _days_that_count(list(values), operated_on, until).items()}
     cells: Cells = {"curve": track.title, "curve_id": trend.tracking_id(track)}
     for time, value in chosen.items():
@@ -102,8 +99,7 @@ def _curve_cells(track: Track, trend: Trend, operated_on: date, until: date) -> 
 
 
 def _lateral_cells(trend: Trend, operated_on: date, until: date) -> Cells:
-    upright = [film for film in trend.evaluation.laterals if film.is_compared and not film.in_brace]
-    films = {film.day: film for film in one_a_day(upright)}
+    films = {film.day: film for film in upright_films(trend.evaluation.laterals)}
     cells: Cells = {}
     for time, day in _days_that_count(list(films), operated_on, until).items():
         cells |= {f"{time}_lateral_date": day, **_parameter_cells(time, films[day], "lateral_scale")}

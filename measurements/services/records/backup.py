@@ -122,7 +122,8 @@ def _load(archive: zipfile.ZipFile, model: type[models.Model]) -> None:
     with archive.open(f"tables/{model._meta.label_lower}.jsonl") as table:
         while lines := list(islice(table, 500)):
             rows = ({name: fields[name].to_python(value) for name, value in json.loads(line).items()} for line in lines)
-            model._base_manager.bulk_create(model(**row) for row in rows)
+            # Raw, as a fixture is loaded: bulk_create would stamp `auto_now` fields with the time of the restore.
+            model._base_manager._insert([model(**row) for row in rows], list(fields.values()), raw=True)  # type: ignore[attr-defined]
 
 
 def _drop_the_empty_tables() -> None:

@@ -42,6 +42,7 @@ def plan_merge(duplicate: Patient, kept: Patient) -> MergePlan:
     care.join_decisions(plan)
     care.join_follow_up(plan)
     care.join_details(plan)
+    care.join_single_records(plan)
     return plan
 
 

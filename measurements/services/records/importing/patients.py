@@ -12,9 +12,10 @@ from measurements.spreadsheets.history_rows import HistoryRow, Person
 MOST_QUESTIONS = 500  # a form takes a limited number of answers
 
 
-def _lost_its_zeros(claimed: Identity, patient: Patient) -> bool:
-    """Spreadsheets drop a number's leading zeros, so this alone is no reason to ask."""
-    return claimed.mrn.lstrip("0") == patient.mrn.lstrip("0") and not differences(claimed, patient.identity)
+def _differs_only_in_zeros(claimed: Identity, patient: Patient) -> bool:
+    """Spreadsheets drop a number's leading zeros or add a ".0", so this alone is no reason to ask."""
+    numbers = {mrn.upper().lstrip("0").removesuffix(".0") for mrn in (claimed.mrn, patient.mrn)}
+    return len(numbers) == 1 and not differences(claimed, patient.identity)
 
 
 class _Matcher:
@@ -55,7 +56,7 @@ class _Matcher:
 
     def _unknown_number(self, row: HistoryRow, claimed: Identity) -> Patient:
         likely = self.directory.likely(claimed)
-        if likely and _lost_its_zeros(claimed, likely[0]):
+        if likely and _differs_only_in_zeros(claimed, likely[0]):
             return likely[0]
         if likely and self.same_as is not None:
             return self._ask(row, claimed, likely, self.same_as)
@@ -76,10 +77,12 @@ class _Matcher:
         patient = known or self.directory.owner(claimed.mrn)
         if patient is None:
             return self._unknown_number(row, claimed)
-        if known and not patient._state.adding:
-            return known
         differing = differences(replace(claimed, mrn=""), patient.identity)
-        if claimed.birth_date != patient.birth_date or (differing and not known) or Difference.SEX in differing:
+        if known:  # perhaps by a merged record's name, or before an earlier row gave her sex
+            is_someone_else = Difference.SEX in differing
+        else:
+            is_someone_else = bool(differing) or claimed.birth_date != patient.birth_date
+        if is_someone_else:
             if not patient._state.adding:
                 self.plan.named.add(patient.pk)
             with_sex = Difference.SEX in differing
@@ -87,8 +90,9 @@ class _Matcher:
                 f"record number {claimed.mrn} belongs to {patient.identity.text(with_sex)}, "
                 f"but this row has {claimed.text(with_sex)}."
             )
-        if patient._state.adding and claimed.sex:
-            patient.sex = claimed.sex
+        if claimed.sex and patient.sex == Patient.Sex.UNKNOWN:
+            self.plan.set_values(patient, sex=claimed.sex)
+            self.plan.adding.add(row.number)
         return patient
 
 

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from measurements.models import Decision, Growth, Patient, Treatment
 from measurements.models.base import Record
+from measurements.models.owners import keys_to_patient
 from measurements.progression.wording import day_text
 from measurements.services.records.details import is_unstated, label_of
 from measurements.services.records.joining.plan import Count, MergePlan, Shared, in_words
@@ -138,3 +139,14 @@ def join_details(plan: MergePlan) -> None:
             disagreements = plan.fill_in(plan.kept, plan.duplicate, [name])
             label = label_of(plan.kept, name).capitalize()
             plan.shared.append(Shared(label, in_words(plan.kept, name), disagreements))
+
+
+def join_single_records(plan: MergePlan) -> None:
+    """Those of which a patient has at most one, such as a Lenke type."""
+    for key in keys_to_patient():
+        if key.one_to_one and issubclass(key.model, Record):
+            rows = key.model._base_manager
+            row, other = (rows.filter(**{key.name: patient}).first() for patient in (plan.kept, plan.duplicate))
+            if row and other:
+                disagreements = plan.fill_in(row, other, _details(row))
+                plan.shared.append(Shared(str(key.model._meta.verbose_name).capitalize(), str(row), disagreements))

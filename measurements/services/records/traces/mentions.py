@@ -48,6 +48,8 @@ class Mention(Trace):
 
     @property
     def remedy(self) -> str:
+        if self.table is AuditValues:
+            return "Erase these values from the audit trail. The event stays."
         return "Replace the name or number by “[erased]”"
 
     @property
@@ -57,7 +59,11 @@ class Mention(Trace):
     def remove(self) -> None:
         value = self.aliases.without_her(self.value)
         value = value[: self.field.max_length] if isinstance(value, str) else value
-        self.table._base_manager.filter(pk=self.pk).update(**{self.field.name: value})
+        rows = self.table._base_manager.filter(pk=self.pk)
+        if self.table is AuditValues:  # the trail's values are never changed, only erased
+            rows.delete()
+        else:
+            rows.update(**{self.field.name: value})
 
 
 def _free_text_fields(table: Table) -> list[models.Field]:

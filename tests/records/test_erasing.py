@@ -1,0 +1,118 @@
+import io
+
+import pytest
+from django.core.exceptions import PermissionDenied
+
+from cobbtrack.accounts.models import AuditEvent
+from measurements.imaging.film import decode_film
+from measurements.models import Arrival, Job, Patient, Radiograph, RememberedRequest
+from measurements.models.owners import ways_to_patient
+from measurements.services.films import amending
+from measurements.services.intake import dropping, registry
+from measurements.services.records import erasing
+from measurements.services.records.stored_files import damaged_originals
+from tests.films import BORN, days_ago, dicom, png
+
+
+def drop(clinic, data, patient=None, name="IM0"):
+    list(dropping.take(io.BytesIO(data), name, patient, clinic.staff))
+
+
+def erase(clinic):
+    """As an administrator who accepts what is proposed."""
+    found = erasing.survey(clinic.patient)
+    erasing.erase(found, [trace.key for trace in found.undecided if trace.is_likely_hers], clinic.administrator)
+
+
+def undecided(clinic):
+    return [(trace.description, trace.is_likely_hers) for trace in erasing.survey(clinic.patient).undecided]
+
+
+def test_every_table_is_left_empty(clinic):
+    clinic.imported((190, 20), (100, "surgery"))
+    clinic.measured(32)
+    brace = {"patient": clinic.patient.pk, "kind": "brace", "started_on": days_ago(5)}
+    clinic.api().post("/api/v1/treatments/", brace, "application/json", headers={"Idempotency-Key": "A-1"})
+    assert RememberedRequest.objects.exists()
+    erase(clinic)
+    assert [table for table in (*ways_to_patient(), RememberedRequest, Job) if table.objects.exists()] == []
+    assert not clinic.stored_files()
+    assert AuditEvent.objects.filter(patient_id=clinic.patient.pk, what="erased the patient").exists()
+
+
+def test_only_an_administrator_may_erase(clinic):
+    with pytest.raises(PermissionDenied):
+        erasing.erase(erasing.survey(clinic.patient), [], clinic.surgeon)
+
+
+@pytest.mark.parametrize("is_chosen", [True, False])
+def test_an_outside_discs_film_goes_with_her(clinic, is_chosen):
+    drop(clinic, dicom(mrn="OUT-77"), clinic.patient if is_chosen else None)
+    assert not undecided(clinic)
+    erase(clinic)
+    assert not Arrival.objects.exists() and not clinic.stored_files()
+
+
+def test_a_film_under_a_former_name_goes_with_her(clinic):
+    drop(clinic, dicom(mrn="OUT-77"))
+    registry.amend(clinic.patient, clinic.staff, name="Augusta King", mrn="K-5")
+    erase(clinic)
+    assert not Arrival.objects.exists()
+
+
+def test_another_patients_film_that_was_added_for_her_goes_on_waiting(clinic):
+    clinic.register("B-2", "Bo Berg")
+    drop(clinic, dicom(mrn="B-2", name="Bo Berg"), clinic.patient)
+    erase(clinic)
+    assert Arrival.objects.get().patient is None and len(clinic.stored_files()) == 1
+
+
+def test_a_film_with_her_name_and_another_birth_date_is_for_the_administrator_to_decide(clinic):
+    drop(clinic, dicom(mrn="OUT-77", born=days_ago(9000)))
+    [(description, is_likely)] = undecided(clinic)
+    assert "Ada Lovelace (OUT-77" in description and not is_likely
+    erase(clinic)
+    assert Arrival.objects.exists()
+
+
+def test_a_picture_with_her_name_as_its_file_name_is_listed(clinic):
+    drop(clinic, png(), name="lovelace_ada.png")
+    assert [is_likely for _, is_likely in undecided(clinic)] == [True]
+
+
+def test_what_cannot_be_decided_is_shown_before_anything_is_erased(clinic):
+    client, address = clinic.browser("administrator"), f"{clinic.patient.get_absolute_url()}erase/"
+    drop(clinic, dicom(mrn="OUT-77", born=days_ago(9000)))
+    key = f"waiting-{Arrival.objects.get().pk}"
+    assert "Nothing was erased yet" in client.post(address, {"mrn": "A-1"}).text
+    assert "not this patient" in client.post(address, {"mrn": "B-2", "listed": key}).text
+    client.post(address, {"mrn": "a-1", "listed": key, "remove": key})
+    assert not Patient.objects.exists() and not Arrival.objects.exists()
+
+
+@pytest.mark.parametrize("is_of_release_0_1_0", [False, True])
+def test_a_moved_film_keeps_its_picture_and_loses_her_name(clinic, is_of_release_0_1_0):
+    film, other = clinic.file(dicom()), clinic.register("B-2", "Bo Berg", days_ago(4000))
+    amending.move(film, other, clinic.staff)
+    if is_of_release_0_1_0:
+        Radiograph.objects.update(header_mrn="", header_name="", header_birth_date=None)
+    before = decode_film(film.original.open("rb")).pixels
+    erase(clinic)
+    stored = Radiograph.objects.get().original
+    assert b"Lovelace" not in stored.read() and (decode_film(stored.open("rb")).pixels == before).all()
+    assert [fault for _, fault in damaged_originals()] == [None]
+
+
+def test_her_name_leaves_another_patients_record(clinic):
+    film = clinic.file(png(), clinic.register("B-2", "Bo Berg"), acquired_on=days_ago(5))
+    amending.void(film, "This is LOVELACE, Ada (A-1), not A-10.", clinic.staff)
+    erase(clinic)
+    assert Radiograph.objects.get().void_reason == "This is [erased] ([erased]), not A-10."
+
+
+def test_a_namesake_is_listed_and_not_touched(clinic):
+    namesake = clinic.register("B-2", "Ada Lovelace", BORN.replace(year=2009))
+    clinic.file(dicom(mrn="B-2", born=namesake.birth_date), namesake)
+    drop(clinic, dicom(20, mrn="B-2", born=namesake.birth_date))
+    found = erasing.survey(clinic.patient)
+    assert (found.namesakes, found.undecided, found.waiting) == ([namesake], [], [])
