@@ -135,8 +135,8 @@ class Plan:
         }
         counts |= {noun: count for noun, count in rarer.items() if count}
         text = ", ".join(f"{count} {noun}{pluralize(count)}" for noun, count in counts.items())
-        if self.completed:
-            text += f", details to {len(self.completed)} earlier record{pluralize(len(self.completed))}"
+        if completed := sum(gained != {"search_text"} for gained in self.completed.values()):
+            text += f", details to {completed} earlier record{pluralize(completed)}"
         return f"{text}; {self.known_rows} already known" if self.known_rows else text
 
 
