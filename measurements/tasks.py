@@ -49,6 +49,8 @@ def work(lane_name: str) -> None:
         _work_through(lane)
     except runner.DATABASE_ERRORS:
         logger.warning("The database cannot be used; the work waits.")
+    except Exception:
+        logger.exception("No job could be claimed.")  # Celery logs nothing of a task that the sweep started
     finally:
         _free_slots[lane].release()
         close_old_connections()

@@ -86,6 +86,15 @@ def _trusted_authorities(path: str) -> Path | None:
     return Path(path)
 
 
+def _film_storage(text: str) -> dict[str, Any] | None:
+    if not text:
+        return None
+    # By default boto3 waits five minutes for an S3 that is down, and so would the page that asked for a film.
+    os.environ.setdefault("AWS_MAX_ATTEMPTS", "2")
+    os.environ.setdefault("AWS_DEFAULTS_MODE", "standard")
+    return dict(json.loads(text))
+
+
 def _positive(text: str) -> int:
     return int(matching(r"[1-9]\d*")(text))
 
@@ -126,7 +135,7 @@ TIME_ZONE = setting(
     "Use a name such as Europe/Oslo.",
 )
 FILM_STORAGE = setting(
-    "COBBTRACK_FILM_STORAGE", "", lambda text: text and dict(json.loads(text)),
+    "COBBTRACK_FILM_STORAGE", "", _film_storage,
     'Give an entry for Django\'s STORAGES as JSON: {"BACKEND": "...", "OPTIONS": {...}}.',
 )  # fmt: skip
 WEIGHTS = setting(

@@ -15,6 +15,12 @@ from tests.databases import Database
 
 DESKTOP, TABLET = {"width": 1360, "height": 860}, {"width": 820, "height": 1100}
 PHONE = {"width": 390, "height": 840}
+# Each new window would build toolbars and a spare page that no test sees, at over half of its cost.
+UNUSED_FEATURES = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,"
+    "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,PaintHolding,"
+    "HttpsUpgrades,Translate,OptimizationHints,MediaRouter"
+)
 expect.set_options(timeout=60_000)
 
 
@@ -78,7 +84,9 @@ class Visitor:
 def chromium():
     program = needs.program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+        browser = playwright.chromium.launch(
+            executable_path=program, args=["--disable-quic", "--disable-gpu", f"--disable-features={UNUSED_FEATURES}"]
+        )
         yield browser
         browser.close()
 

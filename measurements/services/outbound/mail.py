@@ -51,12 +51,8 @@ def owe_to_those_not_told(patient: Patient, path: str) -> list[User]:
     alert = high_alerts(patient).order_by("-created_at").first()
     if alert is None:
         return []
-    emails = Delivery.objects.filter(
-        patient=patient,
-        state__in=(Delivery.State.PENDING, Delivery.State.DELIVERED),
-        created_at__gte=alert.created_at,
-    )
-    told = set(emails.values_list("recipient", flat=True))
+    emails = Delivery.objects.filter(patient=patient, created_at__gte=alert.created_at)
+    told = set(emails.exclude(state=Delivery.State.DROPPED).values_list("recipient", flat=True))
     untold = [surgeon for surgeon in surgeons_to_tell(patient) if surgeon.pk not in told]
     for surgeon in untold:
         owe(patient, path, surgeon)
