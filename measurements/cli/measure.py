@@ -58,7 +58,7 @@ def _parameters_json(reading: Reading) -> list[dict[str, Any]]:
         if value.curve_id is not None:
             entry["curve"] = int(value.curve_id)
         if value.is_side_unconfirmed:
-            entry["side_unconfirmed"] = True
+            entry["is_side_unconfirmed"] = True
         entries.append(entry)
     return entries
 

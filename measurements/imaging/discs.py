@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 PICTURE_ENDINGS = {".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".jp2", ".ico"}
@@ -17,15 +19,26 @@ def _parts(path: str) -> PurePosixPath:
     return PurePosixPath(path.replace("\\", "/").lower())
 
 
-def _is_a_web_copy(picture: PurePosixPath, others: Collection[PurePosixPath]) -> bool:
+@dataclass(frozen=True)
+class _Batch:
+    discs: set[PurePosixPath]  # their top folders
+    dicom_folders: dict[str, set[PurePosixPath]]  # by the file's name without its ending
+
+
+@lru_cache(maxsize=1)  # a batch of thousands is asked about once for each of its files
+def _batch(paths: frozenset[str]) -> _Batch:
+    batch = _Batch(set(), {})
+    for file in map(_parts, paths):
+        batch.discs.update(part.parent for part in (file, *file.parents) if part.name in SIGNS_OF_A_DISC)
+        if file.suffix in ("", ".dcm"):
+            batch.dicom_folders.setdefault(file.stem, set()).add(file.parent)
+    return batch
+
+
+def _is_a_web_copy(picture: PurePosixPath, batch: _Batch) -> bool:
     """A disc's own films are DICOM files, so the pictures in its folders are made from them."""
-    for other in others:
-        signs = [depth for depth, part in enumerate(other.parts) if part in SIGNS_OF_A_DISC]
-        if signs and PurePosixPath(*other.parts[: signs[0]]) in picture.parent.parents:
-            return True
-        if other.stem == picture.stem and other.suffix in ("", ".dcm") and other.parent != picture.parent:
-            return True
-    return False
+    is_in_a_discs_folder = not batch.discs.isdisjoint(picture.parent.parents)
+    return is_in_a_discs_folder or bool(batch.dicom_folders.get(picture.stem, set()) - {picture.parent})
 
 
 def why_not_a_film(path: str, paths_beside: Collection[str] = ()) -> str:
@@ -46,6 +59,6 @@ def why_not_a_film(path: str, paths_beside: Collection[str] = ()) -> str:
     if re.fullmatch(ARTWORK, file.stem):
         return f"The picture is a logo or other artwork. {UNLESS}"
     is_in_a_program = any(re.fullmatch(PROGRAM_FOLDER, folder) for folder in file.parent.parts)
-    if is_in_a_program or _is_a_web_copy(file, [_parts(other) for other in paths_beside]):
+    if is_in_a_program or _is_a_web_copy(file, _batch(frozenset(paths_beside))):
         return f"The picture is a disc's artwork, or its web copy of a film. {UNLESS}"
     return ""

@@ -198,7 +198,7 @@ def is_burnt_out(found: Findings, curve: Curve) -> str:
     for end in found.ends(curve):
         grey, spread = found.sighting.greys[max(0, end - 1) : end + 2].mean(0)
         if grey > BURNT_FROM_GREY and spread < BURNT_BELOW_SD:
-            return f"The film is nearly white at {found.vertebrae[end].level}: check that endplate."
+            return f"The film is nearly white or washed out at {found.vertebrae[end].level}: check that endplate."
     return ""
 
 

@@ -42,6 +42,18 @@ def test_one_json_line_for_each_file_in_order(files, tmp_path):
     assert [Image.open(path).mode for path in (tmp_path / "out").iterdir()] == ["RGB"] * 3
 
 
+def test_json_gives_each_curves_doubt_and_the_parameters_that_can_be_had(tmp_path):
+    (tmp_path / "scaled.dcm").write_bytes(dicom(30, ImagerPixelSpacing=[0.4, 0.4]))
+    (tmp_path / "plain.png").write_bytes(png(30))
+    result = CliRunner().invoke(main, ["measure", "--json", str(tmp_path / "scaled.dcm"), str(tmp_path / "plain.png")])
+    scaled, plain = map(json.loads, result.stdout.splitlines())
+    assert (scaled["curves"][0]["doubt"], scaled["curves"][0]["may_be_cut_short"]) == ("", False)
+    values = {value["code"]: value for value in scaled["parameters"]}
+    assert values["t1_tilt"] == {"code": "t1_tilt", "value": pytest.approx(-11, abs=2.5), "unit": "deg"}
+    assert (values["apical_translation"]["scale"], values["apical_translation"]["curve"]) == ("imager_pixel_spacing", 0)
+    assert [value["code"] for value in plain["parameters"]] == ["t1_tilt", "t1_l5_lean"]
+
+
 def test_the_table(files):
     output = CliRunner().invoke(main, ["measure", *files], env={"COLUMNS": "250"}, catch_exceptions=False).stdout
     assert all(

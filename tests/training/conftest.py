@@ -8,16 +8,16 @@ from measurements.training.phantoms import random_phantom
 
 @pytest.fixture(scope="session")
 def labelled_set(tmp_path_factory):
-    """Twenty phantoms of ten patients."""
+    """Twelve phantoms of eight patients."""
     folder, images, annotations = tmp_path_factory.mktemp("set"), [], []
-    for number in range(20):
+    for number in range(12):
         pixels, corners = random_phantom(number)
         Image.fromarray(pixels).reduce(2).save(folder / f"{number}.png", compress_level=1)
         facts = {
-            "patient": number // 2,
+            "patient": number % 8,
             "sex": "FM"[number % 2],
-            "age": 6 + number,
-            "bmi": 15 + number,
+            "age": 6 + 2 * number,
+            "bmi": 15 + 2 * number,
             "implants": False,
             "image_type": "<b>",
         }

@@ -37,7 +37,7 @@ def test_the_report(labelled_set, tmp_path):
     report = json.loads((tmp_path / "evaluation.json").read_text())
     low, high = report["mean_absolute_error"]["ci95"]
     assert low < report["mean_absolute_error"]["mean"] < high < 2.5 and report["icc"] > 0.98
-    assert np.sum(report["severity"]["reference_by_measured"]) == report["films"] == 20
+    assert np.sum(report["severity"]["reference_by_measured"]) == report["films"] == 12
     tests = {factor: comparison["test"] for factor, comparison in report["subgroups"].items()}
     assert tests == {
         "implants": None,

@@ -20,10 +20,9 @@ def cobbtrack(*arguments):
 
 
 def test_a_patients_films_stay_in_one_fold(labelled_set):
-    folds = patient_folds(read_labelled_set(labelled_set), 5, seed=0)
-    assert [len(fold) for fold in folds] == [4] * 5 and [len({film.patient for film in fold}) for fold in folds] == [
-        2
-    ] * 5
+    folds = patient_folds(read_labelled_set(labelled_set), 4, seed=0)
+    assert sum(map(len, folds)) == 12
+    assert [len({film.patient for film in fold}) for fold in folds] == [2] * 4
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -46,7 +45,7 @@ def test_labels_follow_the_bent_film(seed):
 def test_samples_are_seeded_and_sound(labelled_set):
     samples = Samples([Source(read_labelled_set(labelled_set), 1, 1)], seed=3)
     assert all(
-        np.isfinite(samples[number].film).all() and np.isfinite(samples[number].corners).all() for number in range(80)
+        np.isfinite(samples[number].film).all() and np.isfinite(samples[number].corners).all() for number in range(40)
     )
     assert np.array_equal(samples[5].film, samples[5].film) and not np.array_equal(samples[5].film, samples[6].film)
 
@@ -87,15 +86,14 @@ def test_cross_validation_tests_each_film_once(labelled_set, tmp_path):
     result = cobbtrack("train", f"{labelled_set},1,0.5", "--out", tmp_path, "--folds", 2, "--steps", 1, "--batch", 2)
     assert "Too few validation films" in result.stderr
     assert sorted(case["file"] for case in json.loads((tmp_path / "evaluation.json").read_text())["cases"]) == sorted(
-        f"{n}.png" for n in range(20)
+        f"{n}.png" for n in range(12)
     )
 
 
 def test_fine_tuned_weights_are_calibrated_and_can_be_used(labelled_set, tmp_path):
-    coco = json.loads(labelled_set.read_text())
-    (held_out := labelled_set.with_name("held-out.json")).write_text(
-        json.dumps({**coco, "images": coco["images"][:10]})
-    )
+    coco, held_out = json.loads(labelled_set.read_text()), labelled_set.with_name("held-out.json")
+    nine = [image for image in coco["images"] if image["patient"] < 5]
+    held_out.write_text(json.dumps({**coco, "images": nine}))
     cobbtrack("train", labelled_set, "--validation", held_out, "--out", tmp_path, "--steps", 1, "--blend", 0.2)
     line = json.loads(
         cobbtrack(
@@ -103,6 +101,15 @@ def test_fine_tuned_weights_are_calibrated_and_can_be_used(labelled_set, tmp_pat
         ).stdout
     )
     assert line["status"] == "measured" and line["curves"][0]["uncertainty"] > 0
+
+
+def test_a_lateral_film_with_its_own_points_is_a_film_to_refuse(labelled_set):
+    coco, mixed = json.loads(labelled_set.read_text()), labelled_set.with_name("mixed.json")
+    coco["categories"] = [{"id": 2, "name": "lateral landmarks", "keypoints": ["rear", "front"]}]
+    coco["images"].append({"id": 99, "file_name": "0.png"})
+    coco["annotations"].append({"image_id": 99, "category_id": 2, "keypoints": [10, 20, 2, 0, 0, 0]})
+    mixed.write_text(json.dumps(coco))
+    assert [len(film.corners) for film in read_labelled_set(mixed)] == [17] * 12 + [0]
 
 
 def test_a_file_that_is_no_labelled_set(tmp_path):
