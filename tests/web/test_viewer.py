@@ -1,3 +1,7 @@
+import re
+
+from django.urls import reverse
+
 from measurements.models import Radiograph
 from measurements.services.films import review
 from tests import laterals
@@ -25,6 +29,14 @@ def test_the_server_computes_every_angle_from_points(clinic):
     [saved] = Radiograph.objects.get().curves
     assert (saved.angle_deg, saved.name) == (30.2, "Right lumbar T12–L4")
     assert sign_off(clinic, film).status_code == 409
+
+
+def test_signing_from_a_visit_leads_back_to_it(clinic):
+    film, client = clinic.measured(), clinic.browser("surgeon")
+    url = re.search(r'id="signing" data-url="(.*?)"', client.get(film.get_absolute_url(), {"from": "visit"}).text)[1]
+    assert client.post(url, {"version": 1}, "application/json").json()["next"] == reverse(
+        "visit", args=[film.patient.pk]
+    )
 
 
 def test_staff_see_the_values_and_can_neither_compute_nor_sign(clinic):

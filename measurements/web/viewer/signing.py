@@ -8,6 +8,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from rest_framework import serializers as s
 
@@ -108,6 +109,15 @@ def live_values(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     return JsonResponse({"html": render_to_string("films/values.html", {"values": values}), "mmPerPx": mm_per_px})
 
 
+def _where_next(request: SignedInRequest, film: Radiograph) -> str:
+    if request.GET.get("from") == "visit":
+        return reverse("visit", args=[film.study.patient_id])
+    if film.curves:
+        return next_to_review(request, film.study.patient_id)
+    # Laterals are not in the queue of films to sign: whoever measured one came for this patient.
+    return film.patient.get_absolute_url()
+
+
 def _signed_text(film: Radiograph) -> str:
     trend = trend_of(film.patient)
     curves = ", ".join(f"{curve_title(curve, trend)} {curve.shown_deg}°" for curve in film.curves)
@@ -128,6 +138,4 @@ def sign_off(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     except Refusal as refusal:
         return JsonResponse(problem(refusal.code, str(refusal)), status=409 if isinstance(refusal, Conflict) else 400)
     messages.success(request, _signed_text(film))
-    # Laterals are not in the queue of films to sign: whoever measured one came for this patient.
-    then = next_to_review(request, film.study.patient_id) if film.curves else film.patient.get_absolute_url()
-    return JsonResponse({"next": then})
+    return JsonResponse({"next": _where_next(request, film)})
