@@ -1,6 +1,7 @@
 """A patient's rows, read into the rules for maturity, plans and recall."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from django.utils import timezone
 
@@ -36,6 +37,14 @@ def _major_deg(evaluation: Evaluation) -> int | None:
     return max(latest.major.shown_deg, free.major.shown_deg)
 
 
+def _decided_on(trend: Trend, latest: FilmValue | None) -> date | None:
+    """A decision says nothing of a film that came after it, even one of the same day."""
+    decisions = list(trend.patient.decisions.all())
+    if latest and trend.films[latest.id].original:
+        decisions = [decision for decision in decisions if decision.created_at >= trend.films[latest.id].created_at]
+    return max((decision.decided_on for decision in decisions), default=None)
+
+
 def course_of(trend: Trend) -> Course:
     patient, growth = trend.patient, [entry.record for entry in trend.patient.growth.all()]
     seen_on = [film.study.acquired_on for film in trend.films.values() if not film.is_voided]
@@ -52,7 +61,7 @@ def course_of(trend: Trend) -> Course:
         operated_on=operation.started_on if operation else None,
         major_deg=_major_deg(trend.evaluation),
         film_on=latest.day if latest else None,
-        decided_on=max((decision.decided_on for decision in patient.decisions.all()), default=None),
+        decided_on=_decided_on(trend, latest),
         next_visit_on=patient.follow_up_on,
         is_discharged=patient.discharged_on is not None,
     )

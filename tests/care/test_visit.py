@@ -69,6 +69,26 @@ def test_saving_twice_records_one_decision(clinic, progressing):
     assert Decision.objects.count() == 1 and Growth.objects.get().weight_kg == 40
 
 
+def test_coming_back_to_sign_adds_no_second_decision(clinic, progressing):
+    open_visit(clinic).submit(kind="brace", signs_film=None, height_cm="105")
+    open_visit(clinic).submit(kind="brace", height_cm="")
+    progressing.refresh_from_db()
+    assert progressing.review_status == "accepted" and Decision.objects.count() == 1 and not Growth.objects.exists()
+
+
+def test_a_side_is_confirmed_as_the_film_is_shown(clinic):
+    clinic.measured(32, 190)
+    mirrored = clinic.measured(data=films.encoded(films.phantom(32)[0][:, ::-1]), days_ago=0)
+    examination = clinic.browser("surgeon").get(reverse("visit", args=[clinic.patient.pk])).context["examination"]
+    assert mirrored.facing == "" and examination.fields["facing"].choices[0] == ("behind", "correct")
+
+
+def test_a_film_that_comes_after_the_days_decision_still_needs_a_plan(clinic):
+    open_visit(clinic).submit(kind="repeat_film")
+    clinic.measured(32, 0)
+    assert Patient.objects.get().listing.plan_need == "no_brace"
+
+
 def test_a_colleagues_decision_is_shown_before_another_is_added(clinic, progressing):
     clinic.colleague = User.objects.create_user("colleague", name="Dr Risser", is_surgeon=True)
     page = open_visit(clinic)

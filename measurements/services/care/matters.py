@@ -32,10 +32,13 @@ def _unseen_item(trend: Trend, course: Course) -> WorkItem:
     return WorkItem(kind=Kind.UNSEEN, text=text, path=trend.patient.get_absolute_url())
 
 
+def first_rank_of(kind: str) -> int:
+    """0 is the worst. Each kind has two ranks, so that acknowledged alerts follow the open ones."""
+    return 2 * Kind.values.index(kind)
+
+
 def rank(item: WorkItem) -> int:
-    """0 is the worst. An acknowledged alert follows the open ones of its priority."""
-    first_of_its_kind = 2 * Kind.values.index(item.kind)
-    return first_of_its_kind + 1 if item.is_acknowledged else first_of_its_kind
+    return first_rank_of(item.kind) + (1 if item.is_acknowledged else 0)
 
 
 def rise_deg_per_year(columns: Columns) -> float:

@@ -40,7 +40,7 @@ def _is_after_surgery(film: Radiograph, trend: Trend) -> bool:
 
 
 def _measuring_task(film: Radiograph, trend: Trend) -> tuple[Kind, str] | None:
-    if film.is_voided or film.job or film.view == View.OTHER:
+    if not film.original or film.is_voided or film.job or film.view == View.OTHER:
         return None
     if film.view == View.LATERAL:
         is_owed = not film.has_values and _is_after_surgery(film, trend)

@@ -12,9 +12,9 @@ from cobbtrack.accounts.models import User
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.models import Decision, Patient, Radiograph
 from measurements.progression.wording import day_text
-from measurements.services.care import decisions
-from measurements.services.care.growth import record_growth
+from measurements.services.care import decisions, growth
 from measurements.services.films import amending, review
+from measurements.services.films.changing import refresh
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.writing import Conflict, writing
 
@@ -50,7 +50,14 @@ class Visit:
     film: Radiograph | None = None
     signs_film: bool = False
     facing: str = ""  # empty leaves the side as it is
-    growth: Mapping[str, Any] = field(default_factory=dict)
+    growth: Mapping[str, Any] = field(default_factory=dict)  # the values to change in today's entry
+
+    @property
+    def changes_film(self) -> bool:
+        if self.film is None or self.film.current is None:
+            return False
+        is_to_be_signed = self.signs_film and not self.film.current.reviewed_at
+        return is_to_be_signed or self.facing not in ("", self.film.facing)
 
 
 def check_seen(patient: Patient, seen: Seen) -> None:
@@ -64,22 +71,20 @@ def check_seen(patient: Patient, seen: Seen) -> None:
         raise Stale(f"New evidence has come since you opened this page. {KEPT} Read it, then save again.")
 
 
-def _saved_already(patient: Patient, surgeon: User, visit: Visit, seen: Seen) -> Decision | None:
-    """The decision that this very page has recorded, as after a double click or a lost answer."""
+def _same_decision(patient: Patient, surgeon: User, visit: Visit) -> Decision | None:
+    """The latest decision, if it says all this already and still holds."""
     last = patient.decisions.last()
-    if last is None or str(last.pk) == seen.last_decision or last.surgeon != surgeon:
+    if last is None or last.decided_on != timezone.localdate() or patient.alerts.live().exists():
         return None
-    is_same_date = last.kind == Decision.Kind.DISCHARGE or last.next_visit_on == visit.next_visit_on
-    return last if (last.kind, last.note) == (visit.kind, visit.note) and is_same_date else None
+    next_visit_on = None if visit.kind == Decision.Kind.DISCHARGE else visit.next_visit_on
+    is_same = (last.surgeon, last.kind, last.note) == (surgeon, visit.kind, visit.note)
+    return last if is_same and last.next_visit_on == next_visit_on == patient.follow_up_on else None
 
 
-def _finish_film(visit: Visit, surgeon: User) -> None:
-    film = visit.film
-    if film is None or film.current is None:
-        return
-    if visit.facing and visit.facing != film.facing:
+def _finish_film(film: Radiograph, visit: Visit, surgeon: User) -> None:
+    if visit.facing:
         amending.amend(film, surgeon, facing=visit.facing)
-    if visit.signs_film and not film.current.reviewed_at:
+    if visit.signs_film and film.current:
         review.accept(film, film.current.version, surgeon)
 
 
@@ -88,12 +93,17 @@ def record_visit(patient: Patient, surgeon: User, visit: Visit, seen: Seen) -> D
     """All or nothing. It closes the alerts that the page showed; one that the side or signature raises stays."""
     require(surgeon, Permission.DECIDE)
     patient = still_unmerged(patient)
-    decision = _saved_already(patient, surgeon, visit, seen)
-    if decision is None:
+    if visit.film:
+        refresh(visit.film)
+    decision = _same_decision(patient, surgeon, visit)
+    is_a_repeat = decision is not None and not visit.changes_film
+    if not is_a_repeat:
         check_seen(patient, seen)
+    if decision is None:
         shown = list(patient.alerts.live())
         decision = decisions.decide(patient, surgeon, visit.kind, visit.next_visit_on, visit.note, closing=shown)
-        _finish_film(visit, surgeon)
-    if any(value not in (None, "") for value in visit.growth.values()):
-        record_growth(patient, surgeon, timezone.localdate(), **visit.growth)
+    if visit.film and visit.changes_film:
+        _finish_film(visit.film, visit, surgeon)
+    if visit.growth:
+        growth.change_day(patient, surgeon, timezone.localdate(), visit.growth)
     return decision

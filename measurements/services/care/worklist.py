@@ -49,7 +49,7 @@ def _treatment(trend: Trend) -> tuple[Listing.Care, str]:
         return Listing.Care.OPERATED, f"{operation}, {operation.started_on:%b %Y}"
     if braces:
         return Listing.Care.BRACED, str(braces[-1])
-    return Listing.Care.OBSERVED, ""
+    return Listing.Care.OBSERVED, Listing.Care.OBSERVED.label
 
 
 def _is_past(trend: Trend, course: Course, items: Sequence[WorkItem]) -> bool:

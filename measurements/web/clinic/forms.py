@@ -134,8 +134,8 @@ class ExaminationForm(EditForm, forms.Form):
         return [field for field in self if field.name in GROWTH_FIELDS]
 
     @property
-    def growth(self) -> dict[str, Any]:
-        return {name: value for name, value in self.cleaned_data.items() if name in GROWTH_FIELDS}
+    def growth_changes(self) -> dict[str, Any]:
+        return {name: value for name, value in self.changes.items() if name in GROWTH_FIELDS}
 
 
 class ClinicDayForm(forms.Form):

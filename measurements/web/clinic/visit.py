@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from django.forms import model_to_dict
 from django.http import HttpResponse, JsonResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
@@ -63,10 +62,30 @@ def _save(
         film=films.latest,
         signs_film=form.cleaned_data["signs_film"],
         facing=examination.changes.get("facing", ""),
-        growth=examination.growth,
+        growth=examination.growth_changes,
     )
     decision = visits.record_visit(trend.patient, request.user, visit, form.seen)
     return deciding.after_deciding(request, decision, films.latest)
+
+
+def _evidence(trend: Trend, course: Course, films: VisitFilms) -> dict[str, Any]:
+    """What the page shows around its form."""
+    patient, today = trend.patient, trend.today
+    return {
+        "patient": patient,
+        "trend": trend,
+        "films": films,
+        "pair": pair_of(films.earlier, films.latest, trend) if films.latest else None,
+        "level_question": level_question(films.latest, trend) if films.latest else "",
+        "live_alerts": trend.live_alerts,
+        "tasks": tasks_beside(films, trend),
+        "waiting_films": patient.arrivals.count(),
+        "plan_need": plan_needed(course, today),
+        "maturity": course.maturity(today),
+        "asks_for_growth": course.is_under_18(today) or course.is_growing(today) or course.is_braced(today),
+        "last_growth": patient.growth.filter(measured_on__lt=today).last(),
+        "decisions": patient.decisions.select_related("surgeon").reverse(),
+    }
 
 
 @needs(Permission.DECIDE)
@@ -76,18 +95,17 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     pulse, seen = patient_pulse_of(request, patient), visits.Seen.now(patient)
     trend = trend_of(patient)
     course, films = course_of(trend), films_of_visit(trend)
-    offer, entries = deciding.offer_for(patient, course), list(patient.growth.all())
-    initial = deciding.decision_initial(trend, seen) | _film_initial(films.latest, trend)
-    initial["next_visit_on"] = offer.soonest_on
-    if _is_routine(trend, course, films.latest):
-        initial["kind"] = Decision.Kind.OBSERVE
-    if entries and entries[-1].measured_on == trend.today:
-        initial |= model_to_dict(entries.pop(), GROWTH_FIELDS)
+    offer = deciding.offer_for(patient, course)
+    initial = {
+        **deciding.decision_initial(trend, seen),
+        **_film_initial(films.latest, trend),
+        **(patient.growth.filter(measured_on=trend.today).values(*GROWTH_FIELDS).last() or {}),
+        "kind": Decision.Kind.OBSERVE if _is_routine(trend, course, films.latest) else None,
+        "next_visit_on": offer.soonest_on,
+    }
     data = _typed(request, initial)
-    form, examination = (
-        VisitForm(data, initial=initial),
-        ExaminationForm(data, initial, patient.sex, films.shown_facing),
-    )
+    form = VisitForm(data, initial=initial)
+    examination = ExaminationForm(data, initial, patient.sex, films.shown_facing)
 
     def save() -> HttpResponse:
         return _save(request, trend, films, form, examination)
@@ -96,21 +114,7 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         return response
     audit.viewed(request.user, "the visit", patient.pk)
     context = {
-        "patient": patient,
-        "trend": trend,
-        "films": films,
-        "level_question": level_question(films.latest, trend) if films.latest else "",
-        "pair": pair_of(films.earlier, films.latest, trend) if films.latest else None,
-        "live_alerts": trend.live_alerts,
-        "tasks": tasks_beside(films, trend),
-        "waiting_films": patient.arrivals.count(),
-        "plan_need": plan_needed(course, trend.today),
-        "maturity": course.maturity(trend.today),
-        "notes_growth": course.is_under_18(trend.today)
-        or course.is_growing(trend.today)
-        or course.is_braced(trend.today),
-        "last_growth": entries[-1] if entries else None,
-        "decisions": patient.decisions.select_related("surgeon").reverse(),
+        **_evidence(trend, course, films),
         "form": form,
         "examination": examination,
         "offer": offer,
@@ -128,7 +132,8 @@ def usual_visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     patient = patient_or_404(patient_id)
     trend, form = trend_of(patient), ExaminationForm(request.POST, {}, patient.sex)
     form.is_valid()  # a value that cannot be read plays no part
-    typed = GrowthRecord(trend.today, *map(form.growth.get, ("sanders_stage", "risser_grade", "height_cm")))
+    values = form.cleaned_data
+    typed = GrowthRecord(trend.today, values.get("sanders_stage"), values.get("risser_grade"), values.get("height_cm"))
     course = course_of(trend)
     earlier = [record for record in course.growth if record.day < trend.today]
     offer = deciding.offer_for(patient, replace(course, growth=[*earlier, typed]))

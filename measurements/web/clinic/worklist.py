@@ -9,6 +9,7 @@ from django.shortcuts import render
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest
 from measurements.models import Arrival, Patient, WorkItem
+from measurements.services.care.matters import first_rank_of
 from measurements.web.clinic import lists
 from measurements.web.clinic.rows import lists_pulse, page_of_patients
 from measurements.web.clinic.surgeons import SurgeonFilter
@@ -17,7 +18,9 @@ from measurements.web.clinic.worklist_row import Row
 Kind = WorkItem.Kind
 OTHER_MATCHES = 10
 PAST = Q(listing__is_past=True)
-CURRENT = Q(listing__is_past=False) | Q(listing__work_rank__lt=2)  # no high alert is ever put away
+CURRENT = Q(listing__is_past=False) | Q(
+    listing__work_rank__lt=first_rank_of(Kind.WATCH)
+)  # no high alert is ever put away
 
 
 @dataclass(frozen=True)
