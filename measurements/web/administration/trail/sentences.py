@@ -30,6 +30,7 @@ EARLIER_WORDS = {
     "association rejected": "a DICOM association",
     "exported the whole record": "the whole record",
 }
+EARLIER_API_ACTION = re.compile(r"(?<=[0-9a-f]{12}) (create|retrieve)$")
 
 
 def _day(moment: datetime) -> str:
@@ -82,7 +83,8 @@ class Sentences:
         return ACTORS.get(event.actor, event.actor)
 
     def predicate(self, event: AuditEvent) -> str:
-        what = MENTION.sub(self._describe, EARLIER_WORDS.get(event.what, event.what))
+        words = EARLIER_API_ACTION.sub("", EARLIER_WORDS.get(event.what, event.what))
+        what = MENTION.sub(self._describe, words)
         if event.kind == Kind.CHANGE and MENTION.match(event.what):
             return f"recorded that {what}."  # as in "film <id> was voided"
         return f"{VERBS.get(Kind(event.kind), '')} {what.rstrip('.')}.".lstrip()
