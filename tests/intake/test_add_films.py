@@ -170,3 +170,10 @@ def test_a_patients_own_page_keeps_a_film_that_is_given_to_another(clinic):
     page = OpenPage(clinic.browser("staff"), reverse("intake", args=[clinic.patient.pk]))
     page = page.submit({latest(): {"mrn": "B-2", "acquired_on": days_ago(3)}})
     assert "Filed 1 film for Bo Berg" in page.submit().text
+
+
+def test_a_chosen_brace_survives_the_pacs_sending_the_same_film(clinic):
+    drop(clinic, data := dicom())
+    add_films(clinic).submit({latest(): {"include": None, "in_brace": "true"}})
+    by_pacs(clinic, data)
+    assert Radiograph.objects.get().in_brace and not Arrival.objects.exists()

@@ -92,7 +92,8 @@ def test_the_move_page_names_the_patient_first_and_can_leave_the_lateral(clinic,
     clinic.register("B-2", "Bo Berg")
     page = ways.OpenPage(clinic.browser("staff"), reverse("move_film", args=[study[0].pk]))
     page = page.submit(mrn="b-2", is_alone="on")
-    assert "This is Bo Berg" in page.text and [mrn for mrn, _ in places(study)] == ["A-1"] * 3
+    assert "This is Bo Berg" in page.text and "header names Ada Lovelace" in page.text
+    assert [mrn for mrn, _ in places(study)] == ["A-1"] * 3
     page.submit()
     assert [mrn for mrn, _ in places(study)] == ["B-2", "A-1", "A-1"]
 

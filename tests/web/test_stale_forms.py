@@ -1,5 +1,7 @@
 """Forms that were left open, or sent twice."""
 
+import re
+
 from django.urls import reverse
 
 from cobbtrack.accounts.models import AuditEvent
@@ -71,8 +73,9 @@ def test_a_form_sent_again_after_another_is_meant(clinic):
 
 def test_the_policy_keeps_a_colleagues_number(clinic):
     mine, theirs = (OpenPage(clinic.browser("administrator"), reverse("policy")) for _ in range(2))
-    theirs.submit(reversal_deg=17)
-    mine.submit(severe_deg=44)
+    for preview in (theirs.submit(reversal_deg=17), mine.submit(severe_deg=44)):
+        while not preview.is_redirected:
+            preview = preview.submit(confirmed=re.search(r'name="confirmed" value="(.*?)"', preview.text)[1])
     policy = PolicyVersion.current().policy
     assert (policy.reversal_deg, policy.severe_deg) == (17, 44)
 

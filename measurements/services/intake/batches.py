@@ -2,17 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from uuid import UUID
-
-from django.db import transaction
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import User
 from measurements.identity.people import is_same_number
 from measurements.models import Arrival, Patient
 from measurements.services.intake import filing, matching, originals, registry
-from measurements.services.intake.deciding import Ruling, decide
+from measurements.services.intake.deciding import Ruling, Verdict, decide
 from measurements.services.intake.filing import Outcome
 from measurements.services.intake.incoming import Circumstances, Incoming
 from measurements.services.writing import Conflict, Refusal, writing
@@ -118,26 +115,26 @@ def confirm(arrival: Arrival, shown: str, checked_for: str, user: User) -> Outco
         proposal = propose(arrival)
         patient = _confirmed_patient(arrival, proposal, shown, checked_for, user)
         is_checked = proposal.needs_a_check and checked_for in (str(patient.pk), NEW_PATIENT)
-        kept = Incoming.waiting(arrival)
-        described = kept.described.or_else(Incoming.of(original).described)
-        incoming = replace(kept, described=described, chosen=patient, is_checked=is_checked)
-        if decide(incoming).is_held:
+        incoming = replace(
+            Incoming.of(original, patient, stated=Circumstances.kept_for(arrival)),
+            also_added_for=arrival.also_added_for,
+            is_checked=is_checked,
+        )
+        ruling = decide(incoming)
+        if ruling.is_held:
             raise Refusal("Not filed: check both identities.")
-        _remove(arrival)
+        filing.stop_waiting(arrival)
+        if ruling.verdict == Verdict.DUPLICATE:
+            return Outcome("duplicate", ruling.message, ruling.copy)
         if is_checked:
             registry.keep_outside_number(patient, arrival.identity, user)
         return filing.file_or_refuse(original, incoming, user)
 
 
-def _remove(arrival: Arrival) -> None:
-    Arrival.objects.filter(pk=arrival.pk).delete()
-    transaction.on_commit(partial(originals.delete_files_of, arrival))
-
-
 @writing()
 def discard(arrival: Arrival, user: User) -> None:
     arrival = _own(arrival, user)
-    _remove(arrival)
+    filing.stop_waiting(arrival)
     audit.changed(user, f"discarded waiting film {arrival.pk}", *arrival.patient_ids)
 
 

@@ -1,6 +1,6 @@
 """Acting on the ruling: a film is filed, counted once, left for staff or refused."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from typing import Literal
@@ -36,16 +36,19 @@ def study_for(patient: Patient, acquired_on: date, dicom_uid: str, joins_the_day
     return study or Study.objects.create(patient=patient, acquired_on=acquired_on, dicom_uid=dicom_uid)
 
 
-def _stop_waiting(film: Radiograph) -> None:
-    """A copy that waits for another patient stays, and is now held."""
-    copies = Arrival.objects.filter(Q(patient=film.patient) | Q(patient=None), picture_key=film.picture_key)
-    for arrival in copies:
-        transaction.on_commit(partial(originals.delete_files_of, arrival))
-    copies.delete()
+def stop_waiting(arrival: Arrival) -> None:
+    """Call inside `writing()`."""
+    Arrival.objects.filter(pk=arrival.pk).delete()
+    transaction.on_commit(partial(originals.delete_files_of, arrival))
 
 
 def _file(original: Original, incoming: Incoming, patient: Patient, actor: Actor) -> Radiograph:
-    header, taken = original.header, incoming.circumstances
+    header, stated = original.header, replace(incoming.stated, acquired_on=incoming.circumstances.acquired_on)
+    # A waiting copy goes, and what staff chose for it stays. One that waits for another patient is now held.
+    for arrival in Arrival.objects.filter(Q(patient=patient) | Q(patient=None), picture_key=original.picture_key):
+        stated = stated.or_else(Circumstances.kept_for(arrival))
+        stop_waiting(arrival)
+    taken = stated.or_else(incoming.described)
     assert taken.acquired_on
     # A program reads its film's result from the study that it is given, so there each picture starts its own.
     joins_the_days_films = isinstance(actor, User)
@@ -66,7 +69,6 @@ def _file(original: Original, incoming: Incoming, patient: Patient, actor: Actor
     film.study.amend()
     overruling = ", overruling its identity check" if incoming.is_checked else ""
     audit.changed(actor, f"filed film {film.pk}{overruling}", patient.pk)
-    _stop_waiting(film)
     measuring.queue(film)  # of any view: each needs a picture for the browser
     reevaluate(patient.pk, "A film was added.")
     return film
@@ -76,7 +78,7 @@ def _count_once(incoming: Incoming, ruling: Ruling) -> Outcome:
     assert ruling.copy
     if incoming.stated.acquired_on not in (None, ruling.copy.study.acquired_on):
         raise Conflict(f"{ruling.message} If that is wrong, fix its date.", "acquired_on")
-    return Outcome("duplicate", f"{ruling.message} It counts once.", ruling.copy)
+    return Outcome("duplicate", f"{ruling.message} It counts once, and its details stay as they are.", ruling.copy)
 
 
 @writing()

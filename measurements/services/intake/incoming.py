@@ -17,13 +17,17 @@ class Circumstances:
     in_brace: bool | None = None
     view: str = ""
 
-    def or_else(self, header: "Circumstances") -> "Circumstances":
-        """A person's or a program's word, and the header's where they have given none."""
+    @classmethod
+    def kept_for(cls, arrival: Arrival) -> "Circumstances":
+        return cls(arrival.acquired_on, arrival.posture, arrival.in_brace, arrival.view)
+
+    def or_else(self, other: "Circumstances") -> "Circumstances":
+        """These, and the other's where these say nothing."""
         return Circumstances(
-            acquired_on=self.acquired_on or header.acquired_on,
-            posture=self.posture or header.posture,
-            in_brace=header.in_brace if self.in_brace is None else self.in_brace,
-            view=self.view or header.view,
+            acquired_on=self.acquired_on or other.acquired_on,
+            posture=self.posture or other.posture,
+            in_brace=other.in_brace if self.in_brace is None else self.in_brace,
+            view=self.view or other.view,
         )
 
 
@@ -54,7 +58,7 @@ class Incoming:
         return cls(
             picture_key=arrival.picture_key,
             named=arrival.identity,
-            described=Circumstances(arrival.acquired_on, arrival.posture, arrival.in_brace, arrival.view),
+            described=Circumstances.kept_for(arrival),
             stated=Circumstances(),
             chosen=arrival.patient,
             also_added_for=arrival.also_added_for,
@@ -62,4 +66,5 @@ class Incoming:
 
     @property
     def circumstances(self) -> Circumstances:
+        """A person's or a program's word, and the header's where they have given none."""
         return self.stated.or_else(self.described)

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
-from measurements.identity.people import EARLIEST_BIRTH, Difference, Identity, is_likely_same
+from measurements.identity.people import EARLIEST_BIRTH, Difference, Identity, is_likely_same, is_same_number
 from measurements.models import FormerIdentity, OutsideNumber, Patient, PossibleDuplicate
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
@@ -48,7 +48,8 @@ def _set_outside_numbers(patient: Patient, numbers: Sequence[str]) -> list[audit
 
 
 def _ask_about(patient: Patient, others: list[Patient]) -> None:
-    PossibleDuplicate.objects.bulk_create(PossibleDuplicate(patient=patient, other=other) for other in others)
+    for other in others:
+        PossibleDuplicate.objects.get_or_create(patient=patient, other=other)
 
 
 @writing()
@@ -70,11 +71,13 @@ def register(
 
 
 def _note_a_new_identity(patient: Patient, former: Identity) -> None:
-    """Putting a name or a birth date right can show that the patient has a second record."""
+    """Putting a name or a birth date right can show that the patient has a second record, or that they have none."""
     assert former.birth_date
     FormerIdentity.objects.create(patient=patient, mrn=former.mrn, name=former.name, birth_date=former.birth_date)
     others = matching.likely(patient.identity, besides=patient)
     _ask_about(patient, [other for other in others if not is_likely_same(former, other.identity)])
+    for patient_id in PossibleDuplicate.objects.filter(other=patient).values_list("patient", flat=True):
+        reevaluate(patient_id, DETAILS_CHANGED)
 
 
 @writing()
@@ -103,15 +106,12 @@ def amend(patient: Patient, actor: Actor, *, outside_numbers: Sequence[str] | No
 
 def is_outside_number(named: Identity, patient: Patient) -> bool:
     """Whether this is the patient in all but the number. If more differs, the number could never match again."""
-    differences = matching.differences_from(named, patient)
-    is_listed = named.mrn.upper() in (number.upper() for number in matching.numbers_of(patient))
-    is_real = bool(named.without_dummies().mrn) and not named.is_anonymised
-    return (
-        is_real
-        and not is_listed
-        and set(differences) <= {Difference.NUMBER}
-        and is_likely_same(named, patient.identity)
-    )
+    if named.is_anonymised or not named.without_dummies().mrn:
+        return False
+    if any(is_same_number(named.mrn, number) for number in matching.numbers_of(patient)):
+        return False
+    is_otherwise_alike = set(matching.differences_from(named, patient)) <= {Difference.NUMBER}
+    return is_otherwise_alike and is_likely_same(named, patient.identity)
 
 
 @writing()

@@ -11,7 +11,7 @@ from measurements.services.films import measuring
 from measurements.services.intake import filing, matching, originals
 from measurements.services.intake.deciding import Ruling, Verdict, decide
 from measurements.services.intake.filing import Outcome
-from measurements.services.intake.incoming import Incoming
+from measurements.services.intake.incoming import Circumstances, Incoming
 from measurements.services.intake.originals import Original
 from measurements.services.writing import writing
 
@@ -42,7 +42,7 @@ def _add_again(arrival: Arrival, incoming: Incoming, actor: Actor) -> Outcome:
     if incoming.chosen is None or incoming.chosen == arrival.patient:
         whose = f" in {arrival.handler}'s batch" if arrival.handler not in (None, actor) else ""
         return Outcome("duplicate", f"This film is waiting already{whose}. It counts once.")
-    taken = incoming.stated.or_else(Incoming.waiting(arrival).described)
+    taken = incoming.stated.or_else(Circumstances.kept_for(arrival))
     handler = actor if isinstance(actor, User) else arrival.handler
     Arrival.objects.filter(pk=arrival.pk).update(
         patient=incoming.chosen, also_added_for=arrival.patient, handler=handler, **asdict(taken)

@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts.access import SignedInRequest
+from measurements.identity.people import Identity
 from measurements.models import Radiograph
 from measurements.progression.wording import day_text
 from measurements.services.films import amending
@@ -43,6 +44,12 @@ def edit_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     return form_page(request, form, amend, **_about(film, "Details of the {}"))
 
 
+def _question(film: Radiograph, other: Patient) -> str:
+    named = Identity(film.header_mrn, film.header_name, film.header_birth_date)
+    doubt = f", but the film's header names {named}" if matching.differences_from(named, other) else ""
+    return f"This is {other.identity}{doubt}. If the film is theirs, press Move again."
+
+
 def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     film, form = film_or_404(film_id), MoveForm(posted(request))
     if not amending.side_views(film):
@@ -56,7 +63,7 @@ def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
             if other == film.patient:
                 raise Refusal("The film is this patient's already.", "mrn")
             form.data = {**request.POST.dict(), "shown": str(other.pk)}
-            raise Refusal(f"This is {other.identity}. If that is right, press Move again.", "mrn", names=[other])
+            raise Refusal(_question(film, other), "mrn", names=[other])
         amending.move(film, other, request.user, is_alone)
         messages.success(request, f"The film is now under {other.identity}.")
 
