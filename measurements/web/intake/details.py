@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts.access import SignedInRequest
 from measurements.identity.people import Identity
-from measurements.models import Radiograph
+from measurements.models import Patient, Radiograph
 from measurements.progression.wording import day_text
 from measurements.services.films import amending
 from measurements.services.intake import matching
