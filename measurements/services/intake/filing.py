@@ -17,7 +17,7 @@ from measurements.services.films import measuring
 from measurements.services.intake import originals
 from measurements.services.intake.deciding import Ruling, Verdict, decide
 from measurements.services.intake.incoming import Circumstances, Incoming
-from measurements.services.intake.originals import Original, storing  # noqa: F401
+from measurements.services.intake.originals import Original
 from measurements.services.writing import Conflict, writing
 
 
@@ -90,9 +90,3 @@ def file_or_refuse(original: Original, incoming: Incoming, actor: Actor) -> Outc
     if ruling.verdict != Verdict.FILE or ruling.patient is None:
         raise ruling.refusal()
     return Outcome("filed", film=_file(original, incoming, ruling.patient, actor))
-
-
-def file_film(original: Original, patient: Patient, given: Circumstances, actor: Actor) -> tuple[Radiograph, bool]:
-    outcome = file_or_refuse(original, Incoming.of(original, patient, given), actor)
-    assert outcome.film
-    return outcome.film, outcome.kind == "filed"

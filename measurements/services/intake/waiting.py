@@ -91,9 +91,3 @@ def file_or_hold(original: Original, incoming: Incoming, file_name: str, actor: 
 def take_from_pacs(file: IO[bytes], actor: Actor) -> Outcome:
     with originals.storing(file) as original:
         return file_or_hold(original, Incoming.of(original), f"Sent by {actor}", actor)
-
-
-def take_dropped(file: IO[bytes], file_name: str, patient: None, actor: Actor) -> object:
-    from measurements.services.intake import dropping
-
-    return dropping.take(file, file_name, patient, actor)
