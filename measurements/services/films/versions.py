@@ -68,11 +68,11 @@ def make_current(film: Radiograph, measurement: Measurement) -> None:
 def note_mirrored(patient_id: UUID, mirrored_film_ids: Collection[str]) -> None:
     """Keep what the evaluation settled, so that a parameter has one sign on every way out."""
     versions = Measurement.objects.filter(radiograph__study__patient=patient_id)
-    newly = versions.filter(radiograph__in=mirrored_film_ids, is_taken_as_mirrored=False)
-    no_longer = versions.exclude(radiograph__in=mirrored_film_ids).filter(is_taken_as_mirrored=True)
-    for film in Radiograph.objects.filter(pk__in=(newly | no_longer).values("radiograph")):
-        film.measurements.update(is_taken_as_mirrored=str(film.pk) in mirrored_film_ids)
-        touch(film, None)
+    for film_id, was_mirrored in set(versions.values_list("radiograph", "is_taken_as_mirrored")):
+        is_mirrored = str(film_id) in mirrored_film_ids
+        if is_mirrored != was_mirrored:
+            versions.filter(radiograph=film_id).update(is_taken_as_mirrored=is_mirrored)
+            touch(Radiograph.objects.get(pk=film_id), None)
 
 
 def touch(film: Radiograph, event: str | None, **values: Any) -> None:

@@ -1,5 +1,6 @@
 """Looking at one film."""
 
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -40,7 +41,7 @@ def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     version = next((v for v in versions if str(v.version) == request.GET.get("version")), shown.current)
     automatic = next((v for v in reversed(versions) if v.kind == Measurement.Kind.AUTOMATIC), None)
     drawing = None if shown.job else drawing_of(version, trend)
-    context = {
+    context: dict[str, Any] = {
         "film": shown,
         "patient": shown.patient,
         "version": version,

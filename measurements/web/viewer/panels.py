@@ -39,12 +39,12 @@ def landmark_groups(version: Measurement, treatments: Sequence[Treatment]) -> li
     if version.view == "frontal":
         return [_group("Balance", landmarks.FRONTAL[:2]), _group("Shoulders and pelvis", landmarks.FRONTAL[2:])]
     day = version.radiograph.study.acquired_on
-    wanted = [("Spine and pelvis", landmarks.LATERAL, False)]
+    wanted: list[tuple[str, Sequence[Landmark], bool]] = [("Spine and pelvis", landmarks.LATERAL, False)]
     for levels in (alignment.instrumentation_on(day, treatments), alignment.instrumentation_to_come(day, treatments)):
         if levels:
             wanted.append((f"Junction above {levels.uiv}", landmarks.junction(levels.uiv), False))
     wanted.append(("For the Lenke type", landmarks.FOR_LENKE, True))
-    wanted.append(("Placed for another junction", tuple(landmarks.placed_endplates(version.landmarks)), True))
+    wanted.append(("Placed for another junction", landmarks.placed_endplates(version.landmarks), True))
     groups, offered = [], set()
     for title, members, is_optional in wanted:
         new = [landmark for landmark in members if landmark not in offered]
@@ -56,7 +56,8 @@ def landmark_groups(version: Measurement, treatments: Sequence[Treatment]) -> li
 
 def history_of(versions: Sequence[Measurement], trend: Trend) -> list[tuple[Measurement, str]]:
     """Newest first, each with what a person changed in it. `versions` are oldest first."""
-    history, counting = [], None
+    history = []
+    counting: Measurement | None = None
     for version in versions:
         changes = differences(counting, version, trend) if counting and version.author else []
         history.append((version, differences_text(changes)))
