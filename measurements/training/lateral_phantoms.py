@@ -160,6 +160,6 @@ def draw_lateral(shape: SagittalShape, seed: int = 0, faces_left: bool = False) 
     if faces_left:
         pixels = np.ascontiguousarray(pixels[:, ::-1])
         marks = {code: points * np.array([-1, 1]) + np.array([COLUMNS, 0]) for code, points in marks.items()}
-    cv2.putText(pixels, "SYNTHETIC", (20, ROWS - 20), cv2.FONT_HERSHEY_SIMPLEX, 1.1, (255,), 2, cv2.LINE_AA)
+    cv2.putText(pixels, "SYNTHETIC", (20, 50), cv2.FONT_HERSHEY_SIMPLEX, 1.1, (255,), 2, cv2.LINE_AA)
     asked_for = (*landmarks.LATERAL, *shape.junction, *landmarks.FOR_LENKE)
     return LateralPhantom(pixels, {each.code: marks[each.code].round(2).tolist() for each in asked_for})
