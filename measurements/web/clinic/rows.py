@@ -14,7 +14,7 @@ from measurements.services.background import notices
 from measurements.web.shortcuts import page_of, patient_or_404
 
 
-def page_of_patients(request: SignedInRequest, patients: QuerySet[Patient], list_name: str) -> Page:
+def page_of_patients(request: SignedInRequest, patients: QuerySet[Patient] | QuerySet[Listing], list_name: str) -> Page:
     """Only ids are sorted: whole rows would make the database carry thousands to show fifty."""
     page = page_of(request, patients.values_list("pk", flat=True))
     ids = list(page)

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from cobbtrack.accounts.access import SignedInRequest
 from cobbtrack.accounts.models import User
-from measurements.models import Patient, WorkItem
+from measurements.models import Listing, Patient, WorkItem
 
 
 class SurgeonFilter:
@@ -24,13 +24,19 @@ class SurgeonFilter:
     def are_mixed(self) -> bool:
         return self.chosen is None and len(self.surgeons) > 1
 
-    def patients(self) -> QuerySet[Patient]:
+    def _theirs(self, surgeon_field: str) -> Q:
         """Those with no surgeon, or one who has left, are on everyone's list, or they would be on nobody's."""
-        patients = Patient.objects.unmerged()
         if self.chosen is None:
-            return patients
+            return Q()
         colleagues = [surgeon for surgeon in self.surgeons if surgeon != self.chosen]
-        return patients.filter(~Q(surgeon__in=colleagues))
+        return ~Q((f"{surgeon_field}__in", colleagues))
+
+    def patients(self) -> QuerySet[Patient]:
+        return Patient.objects.unmerged().filter(self._theirs("surgeon"))
+
+    def listings(self) -> QuerySet[Listing]:
+        """The same patients, and quicker where a list needs nothing else of them."""
+        return Listing.objects.filter(self._theirs("patient__surgeon"))
 
 
 def next_to_review(request: SignedInRequest, patient_id: UUID) -> str:

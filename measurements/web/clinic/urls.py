@@ -1,11 +1,11 @@
 from django.urls import path
 
-from measurements.web.clinic import alerts, care, lists, patients, rows, visit, worklist
+from measurements.web.clinic import alerts, care, clinic_list, lists, patients, rows, visit, worklist
 
 urlpatterns = [
     path("", worklist.worklist, name="worklist"),
     path("pulse/", rows.pulse, name="worklist_pulse"),
-    path("clinic/", lists.clinic_list, name="clinic_list"),
+    path("clinic/", clinic_list.clinic_list, name="clinic_list"),
     path("clinic/needs-a-plan/", lists.needs_a_plan, name="needs_a_plan"),
     path("clinic/no-next-visit/", lists.no_next_visit, name="no_next_visit"),
     path("alerts/<uuid:alert_id>/", alerts.alert, name="alert"),

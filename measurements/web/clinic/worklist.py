@@ -17,10 +17,8 @@ from measurements.web.clinic.worklist_row import Row
 
 Kind = WorkItem.Kind
 OTHER_MATCHES = 10
-PAST = Q(listing__is_past=True)
-CURRENT = Q(listing__is_past=False) | Q(
-    listing__work_rank__lt=first_rank_of(Kind.WATCH)
-)  # no high alert is ever put away
+PAST = Q(is_past=True)
+CURRENT = Q(is_past=False) | Q(work_rank__lt=first_rank_of(Kind.WATCH))  # no high alert is ever put away
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class Tab:
     kinds: tuple[Kind, ...] = tuple(Kind)
 
     @property
-    def patients(self) -> Q:
+    def condition(self) -> Q:
         if self.key == "past":
             return PAST
         if self.key == "":
@@ -70,14 +68,12 @@ def _other_matches(request: SignedInRequest, found: QuerySet[Patient], shown: li
 def worklist(request: SignedInRequest) -> HttpResponse:
     pulse, whose, search = lists_pulse(request), SurgeonFilter(request), request.GET.get("q", "").strip()
     tab = next((tab for tab in TABS if tab.key == request.GET.get("kind")), TABS[0])
-    listed = whose.patients().filter(listing__work_rank__isnull=False)
+    listed = whose.listings().filter(work_rank__isnull=False)
     found = Patient.objects.search(search)
     if search:
         listed = listed.filter(pk__in=found.order_by())
-    counts = listed.aggregate(**{f"in_{each.key}": Count("pk", filter=each.patients) for each in TABS})
-    in_order = listed.filter(tab.patients).order_by(
-        "listing__is_past", "listing__work_rank", "-listing__urgency_deg", "pk"
-    )
+    counts = listed.aggregate(**{f"in_{each.key}": Count("pk", filter=each.condition) for each in TABS})
+    in_order = listed.filter(tab.condition).order_by("is_past", "work_rank", "-urgency_deg", "pk")
     page = page_of_patients(request, in_order, "the worklist")
     rows = _rows(list(page), tab)
     context = {
