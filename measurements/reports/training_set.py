@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import IO, Any
 from uuid import UUID
@@ -43,9 +43,13 @@ def is_fit_for_training(measurement: Measurement) -> bool:
     return is_unbroken and not any(curve["is_by_hand"] for curve in measurement.curves)
 
 
-def candidates() -> Iterator[Measurement]:
-    """Oldest signature first, so that those who were checked for an earlier export come first."""
-    return filter(is_fit_for_training, signed_measurements().order_by("reviewed_at", "pk").iterator(100))
+def candidates(may_go_out: bool | None) -> Iterator[Measurement]:
+    """Those that a surgeon has let go out, has left out or, with None, has not yet looked at.
+
+    In the order of their random ids, which says nothing of when they were taken.
+    """
+    signed = signed_measurements().filter(crop_check__may_go_out=may_go_out).order_by("pk")
+    return filter(is_fit_for_training, signed.iterator(100))
 
 
 @dataclass(frozen=True)
@@ -114,15 +118,13 @@ def _lateral_points(measurement: Measurement, crop: Crop) -> dict[str, list[floa
     }
 
 
-def write_training_set(file: IO[bytes], checked: Collection[UUID]) -> list[UUID]:
+def write_training_set(file: IO[bytes]) -> list[UUID]:
     """Write the zip of the measurements whose crops a person has checked, and give the patients in it."""
     lateral_names = [f"{each.code}_{n}" for each in LANDMARKS["lateral"].values() for n in range(len(each.points))]
     frontal, lateral = _Labels("vertebra", CORNERS), _Labels("lateral landmarks", lateral_names)
     patients: dict[UUID, int] = {}
-    # In the order of their random ids, which says nothing of when they were taken.
-    chosen = sorted((each for each in candidates() if each.pk in checked), key=lambda each: each.pk)
     with zipfile.ZipFile(file, "w") as archive:
-        for number, measurement in enumerate(chosen, 1):
+        for number, measurement in enumerate(candidates(may_go_out=True), 1):
             crop, is_lateral = crop_of(measurement), measurement.view == View.LATERAL
             name = f"{'laterals' if is_lateral else 'images'}/{number:05}.jpg"
             archive.writestr(name, crop.jpeg)

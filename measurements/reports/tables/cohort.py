@@ -104,6 +104,4 @@ def _rows(patient: Patient) -> Iterator[Cells]:
         yield cells | _maturity(patient, cells["date"]) | _treatment(patient, cells["date"]) | plan
 
 
-COHORT = CsvTable(
-    COLUMNS, lambda: with_their_films().prefetch_related("studies__radiographs__tracked_curves", "growth"), _rows
-)
+COHORT = CsvTable(COLUMNS, lambda: with_their_films("current__vertebrae").prefetch_related("growth"), _rows)

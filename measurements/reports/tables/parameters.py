@@ -37,6 +37,4 @@ def _rows(patient: Patient) -> Iterator[Cells]:
             }
 
 
-PARAMETERS = CsvTable(
-    COLUMNS, lambda: with_their_films().prefetch_related("studies__radiographs__tracked_curves"), _rows
-)
+ALIGNMENT = CsvTable(COLUMNS, with_their_films, _rows)

@@ -39,10 +39,13 @@ class CsvTable:
                 yield patient, lines
 
 
-def with_their_films() -> QuerySet[Patient]:
-    films = Radiograph.objects.filter(voided_at=None).select_related("current").order_by("created_at")
-    treatments = Treatment.objects.filter(voided_at=None)
-    return Patient.objects.prefetch_related(Prefetch("studies__radiographs", films), Prefetch("treatments", treatments))
+def with_their_films(*unneeded: str) -> QuerySet[Patient]:
+    """`unneeded` are large fields of a film that the table does not read."""
+    films = Radiograph.objects.filter(voided_at=None).select_related("current").defer(*unneeded).order_by("created_at")
+    return Patient.objects.prefetch_related(
+        Prefetch("studies__radiographs", films.prefetch_related("tracked_curves")),
+        Prefetch("treatments", Treatment.objects.filter(voided_at=None)),
+    )
 
 
 def films_of(patient: Patient) -> list[Radiograph]:

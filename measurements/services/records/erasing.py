@@ -6,13 +6,14 @@ from uuid import UUID
 
 from django.core.files.storage import default_storage
 from django.db import connection, transaction
+from django.db.models import Q
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
 from cobbtrack.accounts.models import AuditValues
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.identity.names import names_agree
-from measurements.models import Arrival, Patient, PossibleDuplicate
+from measurements.models import Arrival, Measurement, Observation, Patient, PossibleDuplicate, Study, TrackedCurve
 from measurements.models.owners import Table, has_uuid, rows_of, rows_pointing_at
 from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.records import leftovers
@@ -22,6 +23,8 @@ from measurements.services.records.traces.films import WaitingFilm, filed_films,
 from measurements.services.records.traces.mentions import clear_sessions, mentions
 from measurements.services.records.traces.trace import Trace
 from measurements.services.writing import Conflict, writing
+
+LARGE_AND_NAMELESS: set[Table] = {Study, Measurement, TrackedCurve, Observation}
 
 
 @dataclass(frozen=True)
@@ -53,14 +56,15 @@ def survey(patient: Patient) -> Survey:
     return Survey(aliases, hers, [*undecided, *filed_films(aliases), *mentions(aliases)], namesakes)
 
 
-def _rewrite_the_database(tables: Collection[Table]) -> None:
+def _rewrite_the_database(tables: set[Table]) -> None:
     """Both databases keep a deleted row's bytes until they happen to need the room."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("VACUUM")
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         else:
-            for table in tables:  # one at a time, and never waiting, so that no reader queues behind it
+            # Never waiting for a lock, since every reader would queue behind it.
+            for table in tables - LARGE_AND_NAMELESS:
                 cursor.execute(f"VACUUM (FULL, ANALYZE, SKIP_LOCKED) {table._meta.db_table}")
 
 
@@ -77,6 +81,20 @@ def _delete_rows(ids: list[UUID]) -> set[Table]:
     return set(holdings)
 
 
+def _check_is_unchanged(aliases: Aliases) -> None:
+    records = Patient.objects.filter(Q(pk=aliases.patient.pk, merged_into=None) | Q(merged_into=aliases.patient))
+    if set(records) != set(aliases.records):
+        raise Conflict("This record was merged or erased a moment ago. Open it again.")
+
+
+def _release_others_films(found: Survey) -> None:
+    """Those that were added for her, and are not to be erased, go on waiting for their own patient."""
+    listed = [trace.arrival for trace in found.undecided if isinstance(trace, WaitingFilm)]
+    for arrival in Arrival.objects.filter(patient__in=found.aliases.ids):
+        if arrival in listed or found.aliases.is_anothers(arrival.identity):
+            Arrival.objects.filter(pk=arrival.pk).update(patient=None)
+
+
 def erase(found: Survey, removing: Collection[str], actor: Actor) -> None:
     """`removing` has the keys of the undecided traces that go too."""
     require(actor, Permission.EXPORT_OR_ERASE_PATIENTS)
@@ -84,23 +102,16 @@ def erase(found: Survey, removing: Collection[str], actor: Actor) -> None:
     traces = [*found.waiting, *(trace for trace in found.undecided if trace.key in removing)]
     leftovers.clear_those_naming(aliases.are_in, is_certain=not found.namesakes)
     with writing():
-        if set(Patient.objects.filter(pk__in=ids).survivors()) != {aliases.patient} or (
-            Patient.objects.filter(merged_into=aliases.patient).exclude(pk__in=ids).exists()
-        ):
-            raise Conflict("This record was merged or erased a moment ago. Open it again.")
+        _check_is_unchanged(aliases)
         for trace in traces:
             trace.remove()
-        listed = [trace.arrival.pk for trace in found.undecided if isinstance(trace, WaitingFilm)]
-        for arrival in Arrival.objects.filter(patient__in=ids):
-            if arrival.pk in listed or aliases.is_anothers(arrival.identity):  # it goes on waiting, for its own patient
-                Arrival.objects.filter(pk=arrival.pk).update(patient=None)
-        asked = PossibleDuplicate.objects.filter(other__in=ids).exclude(patient__in=ids)
-        others = {*asked.values_list("patient", flat=True), *(pk for trace in traces for pk in trace.names)} - set(ids)
-        tables = _delete_rows(ids)
+        _release_others_films(found)
+        others = {patient_id for trace in traces for patient_id in trace.names}
+        others.update(PossibleDuplicate.objects.filter(other__in=ids).values_list("patient", flat=True))
+        tables = _delete_rows(ids) | {Arrival, AuditValues} | {trace.table for trace in traces}
         clear_sessions(aliases)
         audit.changed(actor, "erased the patient", *ids)
-        for patient_id in others:
+        for patient_id in others.difference(ids):
             audit.changed(actor, "removed what named an erased patient", patient_id)
             reevaluate(patient_id, "Another patient was erased.")
-        tables |= {Arrival, AuditValues, *(trace.table for trace in traces)}
         transaction.on_commit(lambda: _rewrite_the_database(tables), robust=True)

@@ -26,8 +26,7 @@ def check_crops(shown: Collection[UUID], going_out: Collection[UUID], actor: Act
 
 def export(file: IO[bytes], actor: Actor) -> None:
     require(actor, Permission.EXPORT_COHORT)
-    checked = set(CropCheck.objects.filter(may_go_out=True).values_list("measurement", flat=True))
-    patient_ids = write_training_set(file, checked)
+    patient_ids = write_training_set(file)
     if not patient_ids:
         raise Refusal("No crop is checked and ticked, so there is nothing to download.")
     audit.downloaded(actor, "the training set", *patient_ids)

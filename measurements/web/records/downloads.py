@@ -18,7 +18,7 @@ from cobbtrack.accounts.permissions import Permission
 from measurements.reports.downloads import original_response
 from measurements.reports.tables.cohort import COHORT
 from measurements.reports.tables.operations import OPERATIONS
-from measurements.reports.tables.parameters import PARAMETERS
+from measurements.reports.tables.parameters import ALIGNMENT
 from measurements.reports.tables.table import CsvTable
 from measurements.services.records import exporting
 from measurements.services.writing import Refusal
@@ -72,7 +72,7 @@ def operations(request: SignedInRequest) -> StreamingHttpResponse:
 
 @needs(Permission.EXPORT_COHORT)
 def parameters(request: SignedInRequest) -> StreamingHttpResponse:
-    return _csv_response(request, PARAMETERS, "parameters")
+    return _csv_response(request, ALIGNMENT, "parameters")
 
 
 @needs(Permission.EXPORT_OR_ERASE_PATIENTS)

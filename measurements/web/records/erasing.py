@@ -11,6 +11,7 @@ from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, needs
 from cobbtrack.accounts.permissions import Permission
 from measurements.identity.people import is_same_number
+from measurements.services.archive import withdrawals
 from measurements.services.records import erasing
 from measurements.services.writing import Refusal
 from measurements.web.shortcuts import patient_or_404, posted, show_refusal
@@ -41,5 +42,11 @@ def erase_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     audit.viewed(request.user, "the list of what an erasure would take", *found.named)
     also_known = {identity.name for identity in found.aliases.identities} - {patient.name, ""}
     numbers = {identity.mrn for identity in found.aliases.identities} - {patient.mrn, ""}
-    context = {"found": found, "removing": removing, "also_known": sorted(also_known) + sorted(numbers)}
+    context = {
+        "found": found,
+        "removing": removing,
+        "also_known": sorted(also_known) + sorted(numbers),
+        "withdrawal": withdrawals.task_for(patient),
+        "has_reports_in_pacs": patient.issued_reports.standing().exclude(sent_at=None).exists(),
+    }
     return render(request, "records/erase.html", {"patient": patient, "form": form, **context})

@@ -1,5 +1,7 @@
 """Looking at each crop before the training set goes out."""
 
+from itertools import islice
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -12,13 +14,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, needs
 from cobbtrack.accounts.permissions import Permission
-from measurements.models import CropCheck
 from measurements.reports.training_set import candidates, crop_of, is_fit_for_training, signed_measurements
 from measurements.services.records import training
 from measurements.services.writing import Refusal
 from measurements.web.records.downloads import zip_response
 
 CROPS_ON_A_PAGE = 12
+COUNTED_UP_TO = 200  # each must be read to tell whether it is fit
 
 
 class CheckForm(forms.Form):
@@ -40,18 +42,17 @@ def _save_checks(request: SignedInRequest) -> HttpResponse:
 def training_set(request: SignedInRequest) -> HttpResponse:
     if request.method == "POST":
         return _save_checks(request)
-    checks = dict(CropCheck.objects.values_list("measurement", "may_go_out"))
-    groups: dict[bool | None, list[tuple[UUID, str]]] = {None: [], True: [], False: []}
-    for measurement in candidates():
-        groups[checks.get(measurement.pk)].append((measurement.pk, measurement.view))
+    unchecked = list(islice(candidates(may_go_out=None), COUNTED_UP_TO))
+    checked = {tab: signed_measurements().filter(crop_check__may_go_out=tab == "in") for tab in ("in", "out")}
     tab = request.GET.get("tab", "")
-    listed = groups[{"in": True, "out": False}.get(tab)]
+    listed: Any = checked[tab].order_by("pk") if tab in checked else unchecked
     context = {
-        "tab": tab,
+        "tab": tab if tab in checked else "",
         "page": Paginator(listed, CROPS_ON_A_PAGE).get_page(request.GET.get("page")),
-        "unchecked": len(groups[None]),
-        "going_out": len(groups[True]),
-        "left_out": len(groups[False]),
+        "unchecked": len(unchecked),
+        "has_more": len(unchecked) == COUNTED_UP_TO,
+        "going_out": checked["in"].count(),
+        "left_out": checked["out"].count(),
     }
     return render(request, "records/training_set.html", context)
 

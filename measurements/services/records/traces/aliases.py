@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Q
 
@@ -20,6 +21,7 @@ ERASED = "[erased]"
 # In text, these are far more often an angle, a year or a vertebra than a record number.
 NO_RECORD_NUMBER = re.compile(r".{0,2}|\d{3}|(19|20)\d\d|T1\d")
 SHORTEST_LONE_NAME = 4
+NOTHING = "(?!)"  # a regular expression that never matches
 
 
 def named_by_header(film: Radiograph) -> Identity:
@@ -69,7 +71,7 @@ class Aliases:
         return cls(patient, records, identities + hers)
 
     @property
-    def ids(self) -> list[Any]:
+    def ids(self) -> list[UUID]:
         return [record.pk for record in self.records]
 
     def is_anothers(self, named: Identity) -> bool:
@@ -85,14 +87,23 @@ class Aliases:
         return number_key(real.mrn) in numbers or any(names_agree(real.name, each.name) for each in self.identities)
 
     @cached_property
+    def _names(self) -> str:
+        """As a regular expression, the longest first."""
+        names = [identity.without_dummies().name for identity in self.identities]
+        spellings = {spelling for name in names for spelling in _spellings(name)}
+        return "|".join(sorted(spellings, key=len, reverse=True)) or NOTHING
+
+    @cached_property
+    def _numbers(self) -> str:
+        numbers = {identity.without_dummies().mrn for identity in self.identities}
+        return "|".join(re.escape(number) for number in numbers if not NO_RECORD_NUMBER.fullmatch(number)) or NOTHING
+
+    @cached_property
     def pattern(self) -> re.Pattern[str]:
-        real = [identity.without_dummies() for identity in self.identities]
-        spellings = {spelling for identity in real for spelling in _spellings(identity.name)}
-        names = "|".join(sorted(spellings, key=len, reverse=True)) or "(?!)"
-        numbers = "|".join({re.escape(each.mrn) for each in real if not NO_RECORD_NUMBER.fullmatch(each.mrn)}) or "(?!)"
-        # A number stands alone: it is no part of a date, a decimal, an id or a longer number.
-        alone = rf"(?<![^\W_])(?<!\w[-.])(?:{numbers})(?![^\W_]|[-.]\d|-\w)"
-        return re.compile(rf"(?<![^\W\d_])(?:{names})(?![^\W\d_])|{alone}", re.IGNORECASE)
+        """A name is no part of a longer word, and a number no part of a date, a decimal, an id or a longer number."""
+        name = rf"(?<![^\W\d_])(?:{self._names})(?![^\W\d_])"
+        number = rf"(?<![^\W_])(?<!\w[-.])(?:{self._numbers})(?![^\W_]|\.\d|-\w)"
+        return re.compile(f"{name}|{number}", re.IGNORECASE)
 
     def without_her(self, value: Any) -> Any:
         """Text, or JSON with text in it."""
@@ -104,8 +115,5 @@ class Aliases:
 
     def are_in(self, data: bytes) -> bool:
         """In a file, a value may touch the bytes round it, so it need not stand alone."""
-        real = [identity.without_dummies() for identity in self.identities]
-        terms = [spelling for identity in real for spelling in _spellings(identity.name)]
-        terms += [rf"(?<!\d){re.escape(each.mrn)}(?!\d)" for each in real if not NO_RECORD_NUMBER.fullmatch(each.mrn)]
-        texts = (data.decode("latin-1"), data.decode(errors="ignore"))
-        return bool(terms) and any(re.search("|".join(terms), text, re.IGNORECASE) for text in texts)
+        pattern = re.compile(rf"{self._names}|(?<!\d)(?:{self._numbers})(?!\d)", re.IGNORECASE)
+        return any(pattern.search(text) for text in (data.decode("latin-1"), data.decode(errors="ignore")))

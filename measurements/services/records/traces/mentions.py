@@ -23,6 +23,14 @@ NOT_SEARCHED = {Patient, FormerIdentity, Arrival, Measurement, ImportedRow}
 CONTEXT_LETTERS = 40
 
 
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(inner)
+
+
 @dataclass
 class Mention(Trace):
     table: Table
@@ -39,12 +47,13 @@ class Mention(Trace):
 
     @property
     def description(self) -> str:
-        text = self.value if isinstance(self.value, str) else json.dumps(self.value, ensure_ascii=False)
-        found = self.aliases.pattern.search(text)
-        start, end = found.span() if found else (0, 0)
-        quote = text[max(0, start - CONTEXT_LETTERS) : end + CONTEXT_LETTERS]
-        where = f"The record of {self.owner.identity}" if self.owner else "The audit trail"
-        return f"{where} says “{quote}” ({self.table._meta.verbose_name}, {self.field.verbose_name})."
+        found = next(filter(None, map(self.aliases.pattern.search, _texts_in(self.value))))
+        quote = found.string[max(0, found.start() - CONTEXT_LETTERS) : found.end() + CONTEXT_LETTERS]
+        place = (
+            "audit trail" if self.table is AuditValues else f"{self.table._meta.verbose_name} {self.field.verbose_name}"
+        )
+        whose = f" of {self.owner.identity}" if self.owner else ""
+        return f"The {place}{whose} says “{quote}”."
 
     @property
     def remedy(self) -> str:
