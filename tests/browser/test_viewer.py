@@ -8,7 +8,7 @@ from measurements.models import Radiograph
 from measurements.services.films import review
 from tests.browser.conftest import DESKTOP, PHONE, TABLET
 from tests.browser.viewing import angles, drag, mark, middle_of, on_screen, open_film, signed_in, touch, value
-from tests.films import dicom, encoded, phantom
+from tests.films import days_ago, dicom, encoded, phantom
 
 THIRTY_DEGREES = [(300, 500), (400, 527), (300, 1000), (400, 973)]
 
@@ -19,8 +19,10 @@ def cobb(clinic, visit):
 
 
 def test_the_film_can_be_looked_at_in_other_ways(clinic, cobb):
+    clinic.patient.treatments.create(kind="operation", started_on=days_ago(99), upper_level="T10", lower_level="pelvis")
     page = open_film(cobb, clinic.measured(30))
     expect(page.locator(".vertebra")).to_have_count(17)
+    expect(page.locator(".fused")).to_have_count(8)
     page.keyboard.press("b")
     expect(page.locator(".marker")).to_have_text(["L", "R"])
     page.keyboard.press("p")

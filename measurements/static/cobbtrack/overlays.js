@@ -1,7 +1,7 @@
 // What is drawn over a film. Each function takes the film's view, and gives SVG elements in the screen's pixels.
 
 import { svg } from "./elements.js";
-import { LEVELS, centre, distance, forward, hasLevels, isEndplate, mean, proposedPoints, rank, shownCurve } from "./spine.js";
+import { LEVELS, centre, distance, forward, hasLevels, isEndplate, mean, proposedPoints, shownCurve } from "./spine.js";
 
 const pairs = (points) => points.map((point) => point.join(",")).join(" ");
 const line = ([x1, y1], [x2, y2], attributes = {}) => svg("line", { x1, y1, x2, y2, ...attributes });
@@ -16,8 +16,8 @@ function beyond(from, to, reach) {
 /** Implants can reach from the neck or to the pelvis, where the film has no vertebra of that name. */
 function isFused(level, fused) {
   if (!fused?.uiv || !fused?.liv) return false;
-  const lowest = LEVELS.includes(fused.liv) ? rank(fused.liv) : LEVELS.length;
-  return rank(level) >= rank(fused.uiv) && rank(level) <= lowest;
+  const place = (name) => ["C7", ...LEVELS, "S1", "pelvis"].indexOf(name);
+  return place(level) >= place(fused.uiv) && place(level) <= place(fused.liv);
 }
 
 function vertebrae(view) {

@@ -3,7 +3,7 @@
 
 export const LEVELS = [...Array.from({ length: 12 }, (_, n) => `T${n + 1}`), ...Array.from({ length: 5 }, (_, n) => `L${n + 1}`)];
 
-export const rank = (level) => LEVELS.indexOf(level);
+const rank = (level) => LEVELS.indexOf(level);
 export const mean = (points) => [0, 1].map((axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length);
 export const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 export const centre = (vertebra) => mean(vertebra.corners);
