@@ -11,7 +11,7 @@ COMMANDS = {
     "alerts": ("records", "List the open alerts."),
     "import-history": ("records", "Import earlier angles and operations from CSV or xlsx."),
     "token": ("integrations", "Print a new API token."),
-    "webhook": ("integrations", "Add a webhook, and print its secret."),
+    "webhook": ("integrations", "Add a webhook unless it exists, and print its secret."),
     "dicom-receive": ("integrations", "Receive films from a PACS."),
     "backup": ("upkeep", "Write all records and films to one file."),
     "restore": ("upkeep", "Fill an empty site from a backup."),

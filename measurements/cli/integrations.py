@@ -24,9 +24,9 @@ def token(name: str, read_only: bool, days: int) -> None:
 @open_site()
 def webhook(url: str) -> None:
     from cobbtrack.accounts.audit import COMMAND_LINE
-    from measurements.services.outbound.delivery import add_webhook
+    from measurements.services.outbound.delivery import ensure_webhook
 
-    click.echo(add_webhook(url, COMMAND_LINE).secret)
+    click.echo(ensure_webhook(url, COMMAND_LINE).secret)
 
 
 @click.command()

@@ -104,6 +104,12 @@ def test_an_administrator_can_dismiss_a_failure_or_try_all_again(clinic, setting
     assert sorted(Delivery.objects.values_list("state", flat=True)) == ["delivered", "dropped"]
 
 
+def test_a_set_up_script_that_is_run_again_gets_the_same_webhook(clinic, settings):
+    settings.WEBHOOK_ORIGINS = ["https://ehr.test"]
+    secrets = {delivery.ensure_webhook("https://ehr.test/hook", COMMAND_LINE).secret for _ in range(2)}
+    assert secrets == {Webhook.objects.get().secret}
+
+
 def test_the_secret_is_shown_once_and_no_reload_adds_it_again(clinic, settings):
     settings.WEBHOOK_ORIGINS, administrator = ["https://ehr.test"], clinic.browser("administrator")
     added = administrator.post("/administration/deliveries/", {"url": "https://ehr.test/hook"})

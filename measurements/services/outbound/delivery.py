@@ -45,6 +45,17 @@ def add_webhook(url: str, actor: Actor) -> Webhook:
 
 
 @writing()
+def ensure_webhook(url: str, actor: Actor) -> Webhook:
+    """For a set-up script, which may be run again."""
+    require(actor, Permission.ADMINISTER)
+    existing = Webhook.objects.filter(url=url, removed_at=None).order_by("-created_at").first()
+    if existing is None:
+        return add_webhook(url, actor)
+    audit.viewed(actor, f"the secret of webhook {existing.pk}")
+    return existing
+
+
+@writing()
 def remove_webhook(webhook: Webhook, actor: Actor) -> None:
     require(actor, Permission.ADMINISTER)
     if Webhook.objects.filter(pk=webhook.pk, removed_at=None).update(removed_at=timezone.now()):
