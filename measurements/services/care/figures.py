@@ -42,7 +42,7 @@ def of_major_curve(evaluation: Evaluation) -> dict[str, Any]:
     track = evaluation.current_tracks[0]
     point = evaluation.latest_point(track)
     alike = [run for run in evaluation.runs[track] if run.series == point.film.series]
-    spark = [[value.day.toordinal(), value.angle_deg, run.period] for run in alike for value in run.measured]
+    spark = [[value.day.toordinal(), value.angle_deg, run.period] for run in alike for value in run.values]
     columns = {
         "name": track.name(point),
         "value": point.curve.shown_deg,
