@@ -1,3 +1,4 @@
+# ruff: noqa: F811  (imported fixtures are named again as arguments)
 """Earlier films on the patient's page, and the task after a withdrawal."""
 
 from playwright.sync_api import expect
@@ -7,13 +8,14 @@ from measurements.services.background.jobs import Lane
 from measurements.services.films import amending, review
 from tests.browser.conftest import DESKTOP, PHONE, TABLET
 from tests.exchange.archives import archived
-from tests.exchange.conftest import archive, receiver_port  # noqa: F401
+from tests.exchange.conftest import archive  # noqa: F401
+from tests.exchange.receiving import receiver_port  # noqa: F401
 from tests.films import days_ago, saved
 
 SIZES = (PHONE, TABLET, DESKTOP)
 
 
-def test_staff_fetch_earlier_films_in_one_click_and_try_again(clinic, visit, archive, receiver_port):  # noqa: F811
+def test_staff_fetch_earlier_films_in_one_click_and_try_again(clinic, visit, archive, receiver_port):
     archive.films = [archived(400), archived(200), archived(300, "<b>XR Left hand</b>"), archived(10)]
     archive.films += [archived(250, "MRI whole spine", Modality="MR"), archived(50, born=days_ago(3000))]
     clinic.file(saved(archive.films[3]))
@@ -38,7 +40,7 @@ def test_staff_fetch_earlier_films_in_one_click_and_try_again(clinic, visit, arc
     assert Fetch.objects.count() == 2
 
 
-def test_the_page_says_that_the_archive_refuses_and_can_ask_again(clinic, visit, archive):  # noqa: F811
+def test_the_page_says_that_the_archive_refuses_and_can_ask_again(clinic, visit, archive):
     archive.status = 0xA700
     staff = visit(clinic).sign_in("staff")
     staff.page.goto(clinic.patient.get_absolute_url())
@@ -48,7 +50,7 @@ def test_the_page_says_that_the_archive_refuses_and_can_ask_again(clinic, visit,
     staff.sees("The PACS has no study of this patient")
 
 
-def test_staff_tick_off_a_withdrawn_report(clinic, visit, archive):  # noqa: F811
+def test_staff_tick_off_a_withdrawn_report(clinic, visit, archive):
     film = clinic.measured()
     review.accept(film, 1, clinic.surgeon)
     clinic.work()

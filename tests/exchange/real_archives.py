@@ -1,3 +1,4 @@
+# ruff: noqa: F811  (imported fixtures are named again as arguments)
 """Run by `test_real_archives`, inside its own network."""
 
 import json
@@ -13,6 +14,7 @@ from measurements.services.archive import connection
 from measurements.services.films import amending, review
 from tests import needs
 from tests.exchange.archives import archived, second_view
+from tests.exchange.receiving import clinic, receiver_port  # noqa: F401
 from tests.exchange.test_priors import fetched, film_days, listed
 from tests.films import days_ago, saved
 from tests.sites import eventually, free_port, is_listening

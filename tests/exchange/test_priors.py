@@ -1,3 +1,4 @@
+# ruff: noqa: F811  (imported fixtures are named again as arguments)
 """Earlier films from the PACS."""
 
 import re
@@ -14,6 +15,7 @@ from measurements.services.intake import registry
 from measurements.services.records import merging
 from measurements.web.archive import priors as page
 from tests.exchange.archives import archived, second_view, unsendable
+from tests.exchange.receiving import clinic, receiver_port  # noqa: F401
 from tests.films import days_ago, saved
 
 
@@ -174,6 +176,9 @@ def test_administration_tests_the_connection(clinic, archive, settings):
         ("", "CR", "CHEST", False),
         ("XR Chest", "CR", "", False),
         ("XR Cervical spine", "CR", "CSPINE", False),
+        ("EOS low dose spine", "DX", "", True),
+        ("DXA lumbar spine", "OT", "", False),
+        ("Fluoroscopy spine, theatre", "XA", "", False),
         ("MRI whole spine", "MR", "SPINE", False),
     ],
 )

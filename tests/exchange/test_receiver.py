@@ -1,3 +1,4 @@
+# ruff: noqa: F811  (imported fixtures are named again as arguments)
 import pytest
 from pydicom import uid
 from pynetdicom import AE, ALL_TRANSFER_SYNTAXES
@@ -5,6 +6,7 @@ from pynetdicom.pdu import P_DATA_TF
 
 from measurements.imaging.dicom import DECODABLE_SYNTAXES
 from measurements.models import Arrival, Radiograph
+from tests.exchange.receiving import clinic, receiver_port  # noqa: F401
 from tests.films import dataset
 from tests.sites import eventually
 

@@ -75,6 +75,7 @@ def test_a_report_that_stops_being_true_is_withdrawn_where_it_was_put(clinic, ar
     assert withdrawn(note) == (title, {dataset.SOPInstanceUID for dataset in first})
     assert {place(dataset) for dataset in [note, *first]} == {("A-1", "GENERAL", film.study.dicom_uid)}
     assert [report.PatientID for report in archive.holding("SR")[1:]] == ([new_number] if new_number else [])
+    assert {dataset.IssuerOfPatientID for dataset in archive.stored} == {"GENERAL"}
     assert withdrawals.task_for(Patient.objects.get(pk=clinic.patient.pk).surviving)
     studies = {(dataset.StudyInstanceUID, dataset.PatientID) for dataset in archive.stored}
     assert len(studies) == len(dict(studies))
@@ -167,3 +168,14 @@ def test_what_the_first_release_sent_is_withdrawn_only_if_it_is_no_longer_true(c
     sent = {f"2.25.{uuid.uuid5(voided.current_id, f'{kind} {state}').int}" for kind in ("report", "picture")}
     [note] = archive.stored
     assert withdrawn(note) == (SAFETY, sent) and note.StudyInstanceUID == voided.study.dicom_uid
+
+
+def test_an_undone_merge_puts_the_report_back_under_its_own_number(clinic, archive):
+    sign(clinic)
+    merged = merging.merge(clinic.patient, clinic.register("B-2", "Ada Lovelace"), clinic.staff)
+    clinic.work()
+    merging.undo(merged, clinic.staff)
+    clinic.work()
+    assert [report.PatientID for report in archive.holding("SR")] == ["A-1", "B-2", "A-1"]
+    assert [note.PatientID for note in archive.holding("KO")] == ["A-1", "B-2"]
+    assert all(withdrawals.task_for(patient) for patient in Patient.objects.all())

@@ -108,7 +108,7 @@ class MaturitySerializer(s.Serializer):
 
 class LenkeSuggestionSerializer(s.Serializer):
     types = s.ListField(child=s.IntegerField(), help_text="Those that are still possible; none if no type fits.")
-    sagittal_modifier = s.CharField(allow_blank=True)
+    sagittal_modifier = s.CharField(allow_null=True)
     missing = s.ListField(child=s.CharField(), help_text="What would narrow it down.")
 
 

@@ -14,7 +14,7 @@ from measurements.imaging import tags
 from measurements.imaging.dicom import MANUFACTURER, read_dataset
 from measurements.imaging.film import read_header
 from measurements.imaging.header import Header
-from measurements.models import IssuedReport, Patient, Radiograph
+from measurements.models import FormerIdentity, IssuedReport, Patient, Radiograph
 
 Heading = dict[str, str]
 UTF_8 = "ISO_IR 192"
@@ -37,12 +37,17 @@ def stored_header(film: Radiograph) -> tuple[Header, Dataset]:
         return read_header(file), read_dataset(file)
 
 
+def _bears_a_number_of_ours(header: Header) -> bool:
+    bearers = (Patient.objects.numbered(header.mrn), FormerIdentity.objects.filter(mrn__iexact=header.mrn))
+    return any(rows.filter(birth_date=header.birth_date).exists() for rows in bearers)
+
+
 def _issuer(film: Radiograph) -> str:
     """Who issues the clinic's numbers, by the first film that bears one. An outside disc names another issuer."""
     others = Radiograph.objects.filter(study__patient=film.patient, file_format="DICOM").exclude(pk=film.pk)
     for witness in [film, *others.order_by("-study__acquired_on")[:FILMS_ASKED_FOR_THE_ISSUER]]:
         header, _ = stored_header(witness)
-        if Patient.objects.numbered(header.mrn).filter(birth_date=header.birth_date).exists():
+        if _bears_a_number_of_ours(header):
             return header.mrn_issuer
     return ""
 

@@ -5,6 +5,7 @@ from datetime import datetime
 import highdicom as hd
 from pydicom.dataset import Dataset
 from pydicom.sr.codedict import codes
+from pydicom.uid import SecondaryCaptureImageStorage
 
 from measurements.exchange.dicom.heading import finished, headed, numbering
 from measurements.models import IssuedReport
@@ -15,6 +16,8 @@ def _withdrawn_object(report: IssuedReport, sent: dict[str, str]) -> Dataset:
     dataset.SOPClassUID = sent["sop_class"]
     dataset.SeriesInstanceUID = sent["series"]
     dataset.SOPInstanceUID = sent["instance"]
+    if dataset.SOPClassUID == SecondaryCaptureImageStorage:
+        dataset.Rows = dataset.Columns = None  # highdicom tells an image by these
     return dataset
 
 

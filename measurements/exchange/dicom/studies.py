@@ -30,13 +30,18 @@ SPINE = re.compile(
     r"|wervel|rygg|kr[eę]gos"
 )
 NECK = re.compile(r"(cervical|\bc)[ -]?spine|spine[ ,]*cervical|\bcspine")
+# These often name the spine, and come under a radiograph's modalities.
+NO_RADIOGRAPH = re.compile(r"fluoro|intra.?op|myelo|inject|\bde?xa\b|densito|dose (report|info)|paperwork|request form")
 BELOW_THE_NECK = re.compile(r"s[ck]olio|whole|full|entire|total|thora|lumb")
 
 
+def _says(words: re.Pattern[str], description: str) -> bool:
+    return bool(words.search(re.sub(r"[_^]", " ", description.lower())))
+
+
 def _names_the_spine(description: str) -> bool:
-    words = description.lower().replace("_", " ").replace("^", " ")
-    is_only_the_neck = NECK.search(words) and not BELOW_THE_NECK.search(words)
-    return bool(SPINE.search(words)) and not is_only_the_neck
+    is_only_the_neck = _says(NECK, description) and not _says(BELOW_THE_NECK, description)
+    return _says(SPINE, description) and not is_only_the_neck
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,8 @@ class ArchivedSeries:
 
     @property
     def is_radiograph(self) -> bool:
-        return self.modality in RADIOGRAPHY | {""} and not self.is_our_own
+        may_be_one = self.modality in RADIOGRAPHY or not self.modality
+        return may_be_one and not self.is_our_own and not _says(NO_RADIOGRAPH, self.description)
 
     @property
     def names_the_spine(self) -> bool:
@@ -88,7 +94,7 @@ class ArchivedStudy:
         """One that does not say what it shows counts: the network will refuse it if it is no spine."""
         is_undescribed = not self.description and not any(series.body_part for series in self.radiographs)
         is_spine = _names_the_spine(self.description) or any(series.names_the_spine for series in self.radiographs)
-        return self.may_hold_radiographs and (is_spine or is_undescribed)
+        return self.may_hold_radiographs and (is_spine or is_undescribed) and not _says(NO_RADIOGRAPH, self.description)
 
 
 def _named(match: Dataset) -> Identity:

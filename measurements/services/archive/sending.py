@@ -50,6 +50,10 @@ def _offer(report: IssuedReport, dataset: Dataset, association: Association) -> 
 
 
 def _send(report: IssuedReport) -> str:
+    if report.radiograph:  # the evaluation that follows an import or an upgrade may still be waiting
+        with writing():
+            reports.send_if_signed(report.radiograph)
+        report.refresh_from_db()
     if report.superseded_at or report.measurement is None:
         raise NoLongerNeeded(OVERTAKEN)
     if not report.incidentals:
@@ -62,7 +66,7 @@ def _send(report: IssuedReport) -> str:
 
 
 def _withdraw(report: IssuedReport) -> str:
-    note = rejection_note(report, report.superseded_at or timezone.now())
+    note = rejection_note(report, dated=report.superseded_at or timezone.now())
     with pacs.connected(note.SOPClassUID) as association:
         pacs.store(association, note)
     report.amend(withdrawn_at=timezone.now())

@@ -1,11 +1,13 @@
 """The parts of a patient's page that ask the archive. The page loads them by itself, so it never waits for them."""
 
 import threading
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.http import JsonResponse
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.views.decorators.http import require_GET, require_POST
 
 from cobbtrack.accounts import audit
@@ -18,6 +20,7 @@ from measurements.services.writing import Refusal
 from measurements.web.shortcuts import patient_or_404
 
 SEARCH_WITHIN_S = 20
+OUTCOME_SHOWN_FOR = timedelta(days=7)  # after that, the list itself shows what is missing
 # A slow archive must not take every thread of a web process.
 _searches = threading.BoundedSemaphore(2)
 
@@ -70,4 +73,6 @@ def fetch(request: SignedInRequest, patient_id: UUID) -> JsonResponse:
 @passive
 @require_GET
 def progress(request: SignedInRequest, patient_id: UUID) -> JsonResponse:
-    return _progress(fetching.latest(patient_or_404(patient_id)))
+    asked = fetching.latest(patient_or_404(patient_id))
+    is_news = asked and (asked.is_under_way or asked.updated_at > timezone.now() - OUTCOME_SHOWN_FOR)
+    return _progress(asked if is_news else None)
