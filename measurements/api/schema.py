@@ -48,6 +48,10 @@ class BearerScheme(OpenApiAuthenticationExtension):
 
 
 class Schema(AutoSchema):
+    def map_parsers(self) -> list[Any]:
+        """Only JSON, or multipart for an upload. Forms are read too, but cannot say null or tell text from a number."""
+        return super().map_parsers()[:1]
+
     def get_override_parameters(self) -> list[Any]:
         retry = "Any unique text. Repeating a request with the same key gives the same record, and makes no second one."
         key = OpenApiParameter("Idempotency-Key", {"type": "string", "maxLength": 255}, "header", description=retry)

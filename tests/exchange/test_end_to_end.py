@@ -98,7 +98,8 @@ def test_the_integration_guide_as_written(site, tmp_path, release):
     (tmp_path / "film.dcm").write_bytes(dicom(32, mrn=mrn))
     (tmp_path / "next.dcm").write_bytes(dicom(32, days_ago(1), mrn=mrn))
     path = os.pathsep.join(map(str, [*folders, Path(sys.executable).parent, os.environ["PATH"]]))
-    site.env |= {"PATH": path, "COBBTRACK_URL": site.url, "EHR": site.ehr.origin, "DICOM_PORT": str(free_port())}
+    ehr = f"{site.ehr.origin}/{tmp_path.name}"
+    site.env |= {"PATH": path, "COBBTRACK_URL": site.url, "EHR": ehr, "DICOM_PORT": str(free_port())}
     earlier = len(site.log)
     assert site.spawn("bash", "-euo", "pipefail", "-c", f"cd '{tmp_path}'\n{commands}").wait(240) == 0, site.log
     [patient] = site.listed("patients", mrn=mrn)
