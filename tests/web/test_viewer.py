@@ -2,7 +2,7 @@ import re
 
 from django.urls import reverse
 
-from measurements.models import Radiograph
+from measurements.models import Radiograph, TrackedCurve
 from measurements.services.films import review
 from tests import laterals
 from tests.films import dicom
@@ -100,3 +100,18 @@ def test_each_film_shows_its_own_levels(clinic):
     assert "T6–T12: " in client.get(earlier.get_absolute_url()).text
     compared = client.get(f"{clinic.patient.get_absolute_url()}compare/").text
     assert "T4–T12</small>" in compared and "T6–T12</small>" in compared
+
+
+def test_a_curve_is_relinked_to_one_of_another_film(clinic):
+    earlier, later = (clinic.measured(30, days).curves[0] for days in (190, 10))
+    client, url = clinic.browser("surgeon"), reverse("relink_curve", args=[later.id])
+    assert f'<option value="{earlier.id}">Right thoracic T' in client.get(url).text
+    client.post(url, {"same_as": earlier.id})
+    assert str(TrackedCurve.objects.get(pk=later.id).same_as_id) == earlier.id
+
+
+def test_a_film_is_turned_from_its_page(clinic):
+    film, client = laterals.unmeasured(clinic), clinic.browser("staff")
+    client.post(reverse("measure_again", args=[film.pk]), {"fix": "left"})
+    clinic.work()
+    assert "turned 90°" in client.get(film.get_absolute_url()).text
