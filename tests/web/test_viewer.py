@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from measurements.models import Radiograph, TrackedCurve
 from measurements.services.films import review
+from measurements.web.viewer.drawings import pair_of
 from tests import laterals
 from tests.films import dicom
 
@@ -76,6 +77,14 @@ def test_compare_opens_on_like_films(clinic):
     assert compared(clinic) == standing
     assert compared(clinic, b=braced[1].pk) == braced
     assert compared(clinic, b=bending.pk) == [standing[1], bending]
+
+
+def test_a_curve_has_one_colour_on_both_films(clinic):
+    earlier, later = clinic.measured(30, 190), clinic.measured(30, 10)
+    curves = [review.DrawnCurve("T1", "T4"), review.DrawnCurve("T5", "T12")]
+    review.correct(later, 1, clinic.surgeon, later.current.spine, curves)
+    colours = [[curve["colour"] for curve in side["drawing"]["curves"]] for side in pair_of(earlier, later)]
+    assert colours == [[0], [1, 0]]
 
 
 def test_compare_never_sets_a_lateral_beside_a_frontal_film(clinic):

@@ -45,7 +45,7 @@ function cobbLines(view, curve, at) {
   const labelX = Math.min(view.stage.clientWidth - 34, Math.max(34, x + bulge + outward * 36));
   return svg(
     "g",
-    { class: `cobb curve-${at % 4}` },
+    { class: `cobb curve-${(view.drawing.curves[at]?.colour ?? at) % 4}` },
     ...drawn.map((ends) => line(...ends)),
     svg("path", { d: `M${top} Q${x + 2 * bulge},${y} ${bottom}` }),
     label([labelX, y - 10], text, { class: "angle" }),

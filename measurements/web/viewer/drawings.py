@@ -42,14 +42,17 @@ def drawing_of(version: Measurement | None, trend: Trend) -> dict[str, Any] | No
 
 
 def pair_of(earlier: Radiograph | None, later: Radiograph, trend: Trend | None = None) -> list[dict[str, Any]]:
-    """For "films/pair.html": one film or two, facing the same way."""
+    """For "films/pair.html": one film or two, facing the same way, with one colour for each tracked curve."""
     trend = trend or trend_of(later.patient)
     sides: list[dict[str, Any]] = []
+    colours: dict[object, int] = {}
     for name, film in (("a", earlier), ("b", later)):
         if film is None:
             continue
         drawing = drawing_of(film.current, trend)
         if drawing:
             drawing["isShownMirrored"] = forward(drawing["landmarks"]) == -1
+            for curve in drawing["curves"]:
+                curve["colour"] = colours.setdefault(trend.track_with(curve["id"]), len(colours))
         sides.append({"name": name, "film": film, "drawing": drawing, "drawing_id": f"drawing-{name}"})
     return sides
