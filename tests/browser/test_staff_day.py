@@ -148,5 +148,5 @@ def test_a_possible_duplicate_is_shown_side_by_side(clinic, sam):
     sam.page.goto(reverse("possible_duplicates", args=[again.pk]))
     sam.inspects("possible-duplicate", EVERY_SIZE)
     sam.click("One patient: preview the merge")
-    sam.sees("Ada Lovelace (A 1")
+    sam.sees("A 1 leads here too")
     assert not clinic.patient.duplicates.exists()
