@@ -20,7 +20,9 @@ def _identity(patient: Any) -> Identity:
 def count_films_as_their_headers_say(apps: Any, _: Any) -> None:
     """Where nobody has stated otherwise. Those who poll hear of it, and the patients are evaluated again."""
     films, now = apps.get_model("measurements", "Radiograph").objects, timezone.now()
-    unsaid = [(films.filter(header_hint="in brace", in_brace=None), {"in_brace": True})]
+    unsaid: list[tuple[Any, dict[str, Any]]] = [
+        (films.filter(header_hint="in brace", in_brace=None), {"in_brace": True})
+    ]
     unsaid += [(films.filter(header_hint=posture, posture=""), {"posture": posture}) for posture in POSTURES]
     for rows, values in unsaid:
         apps.get_model("measurements", "Patient").objects.filter(studies__radiographs__in=rows).update(

@@ -7,7 +7,8 @@ import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from measurements.models import Arrival, Radiograph
+from measurements.models import Radiograph
+from measurements.services.records import erasing
 from tests.browser.conftest import DESKTOP, PHONE, TABLET
 from tests.films import days_ago, png
 from tests.intake.ways import by_pacs, dicom, drop, jpeg, zipped
@@ -121,13 +122,13 @@ def test_a_colleague_takes_over_a_batch_with_its_choices(clinic, sam, visit):
     assert sorted(film.posture for film in Radiograph.objects.all()) == ["sitting", "supine"]
 
 
-def test_an_open_page_forgets_a_film_that_is_gone(clinic, sam):
+def test_an_open_page_forgets_a_patient_who_is_erased(clinic, sam):
     sam.click("Add films")
-    film = {"name": "a.dcm", "mimeType": "application/dicom", "buffer": dicom(mrn="N-9", name="Nia New")}
+    film = {"name": "outside.dcm", "mimeType": "application/dicom", "buffer": dicom(mrn="RX-77")}
     sam.page.get_by_label("Choose files").set_input_files(film)
-    expect(row(sam, "a.dcm")).to_contain_text("Nia New")
-    Arrival.objects.all().delete()
-    expect(sam.page.locator("main")).not_to_contain_text("Nia New")
+    expect(row(sam, "outside.dcm")).to_contain_text("Ada Lovelace")
+    erasing.erase(erasing.survey(clinic.patient), [], clinic.administrator)
+    expect(sam.page.locator("main")).not_to_contain_text("Lovelace")
 
 
 def test_a_wrong_date_is_put_right_and_the_film_voided(clinic, sam):

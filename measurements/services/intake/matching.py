@@ -85,8 +85,10 @@ def known(claimed: Identity) -> Patient | None:
 
 def likely(claimed: Identity, besides: Patient | None = None) -> list[Patient]:
     """Who this may well be, under any number."""
+    if claimed.birth_date is None:
+        return []
     born_that_day = Patient.objects.unmerged().filter(birth_date=claimed.birth_date)
-    return _directory(born_that_day.exclude(pk=besides and besides.pk)).likely(claimed)
+    return _directory(born_that_day.exclude(pk=besides.pk) if besides else born_that_day).likely(claimed)
 
 
 def differences_from(claimed: Identity, patient: Patient) -> list[Difference]:

@@ -27,7 +27,7 @@ function forgetNames() {
 export async function refresh() {
   const page = await freshPage();
   const now = page.getElementById("waiting")?.dataset;
-  if (!now) return location.reload(); // signed out, or the patient was erased
+  if (!now) return location.replace(location.pathname); // signed out, or the patient was erased
   const gone = [...arrivals.children].filter((row) => !page.getElementById(row.id));
   for (const row of gone) row.remove();
   if (gone.length || Number(now.patientCount) < Number(waiting.dataset.patientCount)) forgetNames();
