@@ -9,7 +9,7 @@ from typing import IO, Any
 from uuid import UUID
 
 import numpy as np
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from PIL import Image
 
 from measurements.models import Measurement
@@ -48,7 +48,7 @@ def candidates(may_go_out: bool | None) -> Iterator[Measurement]:
 
     In the order of their random ids, which says nothing of when they were taken.
     """
-    signed = signed_measurements().filter(crop_check__may_go_out=may_go_out).order_by("pk")
+    signed = signed_measurements().filter(Q(crop_check__may_go_out=may_go_out)).order_by("pk")
     return filter(is_fit_for_training, signed.iterator(100))
 
 

@@ -13,6 +13,7 @@ from measurements.spreadsheets.workbook import Number
 T = TypeVar("T")
 EARLIEST_DAY = date(1900, 1, 1)
 PLANNED_WITHIN = timedelta(days=5 * 366)
+EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits of a number
 NOTHING = {"-", "–", "—", "n/a", "na"}
 NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]\d\d)?"
 UNIT_SIGNS = {"degrees": r"[°º˚]|deg(?:rees?)?\.?", "cm": "cm", "kg": "kg", "hours": r"h|hrs?|hours?", "": ""}
@@ -50,8 +51,9 @@ class Cells:
         return text
 
     def record_number(self) -> str:
-        text = self.text("mrn", 64)
-        if isinstance(self.cells["mrn"], date) or re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
+        text, cell = self.text("mrn", 64), self.cells["mrn"]
+        has_lost_digits = isinstance(cell, Number) and cell.value >= EXACT_BELOW
+        if has_lost_digits or isinstance(cell, date) or re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
             raise self.wrong(
                 "mrn", "was turned into a date or a rounded number by the spreadsheet: format the column as text"
             )

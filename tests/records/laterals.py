@@ -1,11 +1,15 @@
-"""A lateral film with its points placed and signed."""
+"""A small lateral film with its points placed and signed."""
 
 from functools import cache
+
+import numpy as np
 
 from measurements.services.films import review
 from measurements.spine.landmarks import LATERAL
 from measurements.training.lateral_phantoms import SagittalShape, draw_lateral
 from tests.films import dicom
+
+REDUCED = 4
 
 
 @cache
@@ -15,14 +19,10 @@ def _phantom():
 
 def signed_lateral(clinic, days_ago=10):
     phantom = _phantom()
-    data = dicom(
-        pixels=phantom.pixels,
-        ViewPosition="LL",
-        PatientOrientation=["A", "F"],
-        PixelSpacing=[f"{phantom.mm_per_px:.5f}"] * 2,
-    )
-    film = clinic.measured(days_ago=days_ago, data=data)
-    marks = review.Marks({landmark.code: phantom.landmarks[landmark.code] for landmark in LATERAL})
-    review.correct(film, film.current.version, clinic.surgeon, marks=marks)
+    spacing = f"{phantom.mm_per_px * REDUCED:.5f}"
+    tags = {"ViewPosition": "LL", "PatientOrientation": ["A", "F"], "PixelSpacing": [spacing, spacing]}
+    film = clinic.measured(days_ago=days_ago, data=dicom(pixels=phantom.pixels[::REDUCED, ::REDUCED], **tags))
+    points = {each.code: (np.array(phantom.landmarks[each.code]) / REDUCED).tolist() for each in LATERAL}
+    review.correct(film, film.current.version, clinic.surgeon, marks=review.Marks(points))
     film.refresh_from_db()
     return film

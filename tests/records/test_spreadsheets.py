@@ -136,6 +136,10 @@ def test_a_record_number_is_the_one_that_its_cell_shows(number_format, shown):
     assert read(data).rows[0].person.mrn == shown
 
 
+def test_a_number_too_long_for_a_spreadsheet_is_refused():
+    assert "format the column as text" in read(xlsx([ROWS[0], [1234567890123450, *ROWS[1][1:]]])).errors[2]
+
+
 def test_a_number_written_with_a_point_is_that_number():
     assert read(CLEAN.replace("0042", "3042.0")).rows[0].person.mrn == "3042"
 

@@ -38,7 +38,7 @@ def fill(clinic):
     treatments.save(Treatment(patient=ada, kind="brace", started_on=days_ago(1200), ended_on=days_ago(900)), surgeon)
     growth.record_growth(ada, clinic.staff, days_ago(400), sanders_stage=6, height_cm=158)
     decisions.decide(ada, surgeon, "observe", days_ago(-90), "Seen.", closing=list(Alert.objects.live()))
-    film = clinic.measured(44)
+    film = clinic.measured(data=dicom(pixels=phantom(44)[0][::3, ::3]))
     review.accept(film, film.current.version, surgeon)
     training.check_crops([film.current_id], [film.current_id], surgeon)
     signed_lateral(clinic)

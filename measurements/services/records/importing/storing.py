@@ -67,7 +67,8 @@ class _FilmRows:
     def __init__(self, films: list[NewFilm], author: User | None, at: datetime) -> None:
         oldest_first = sorted(films, key=lambda film: (film.patient.pk.int, film.day))
         self.films = list(zip(oldest_first, _ids(oldest_first), strict=True))
-        self.author_id, self.times = author and author.pk, {"created_at": at, "updated_at": at}
+        self.author_id = author.pk if author else None
+        self.times = {"created_at": at, "updated_at": at}
 
     def studies(self) -> Iterator[Study]:
         for film, ids in self.films:
