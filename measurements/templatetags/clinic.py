@@ -50,13 +50,14 @@ def degrees(angle_deg: float | None) -> str:
 
 
 @register.filter
-def in_unit(value: int | None, unit: str = "deg") -> str:
+def in_unit(value: int | str | None, unit: str = "deg") -> str:
+    """A template gives "" for what is missing."""
     return "–" if value in (None, "") else f"{value}{UNIT_SIGNS[unit]}".replace("-", "−")
 
 
 @register.filter
-def change(difference: float | None, unit: str = "deg") -> str:
-    if difference is None or isinstance(difference, str):  # a template gives "" for what is missing
+def change(difference: float | str | None, unit: str = "deg") -> str:
+    if difference is None or isinstance(difference, str):
         return ""
     whole = round(difference)
     return f"+{in_unit(whole, unit)}" if whole > 0 else in_unit(whole, unit)
