@@ -110,6 +110,15 @@ def test_her_name_leaves_another_patients_record(clinic):
     assert Radiograph.objects.get().void_reason == "This is [erased] ([erased]), not A-10."
 
 
+def test_a_twins_film_that_was_moved_to_her_does_not_make_the_twins_name_hers(clinic):
+    twin = clinic.register("B-2", "Eve Lovelace")
+    amending.move(clinic.file(dicom(mrn="B-2", name="Eve Lovelace"), twin), clinic.patient, clinic.staff)
+    registry.amend(twin, clinic.staff, mrn="B-3")
+    drop(clinic, dicom(20, mrn="OUT-77", name="Eve Lovelace"))
+    erase(clinic)
+    assert Arrival.objects.get().patient_name == "Eve Lovelace"
+
+
 def test_a_namesake_is_listed_and_not_touched(clinic):
     namesake = clinic.register("B-2", "Ada Lovelace", BORN.replace(year=2009))
     clinic.file(dicom(mrn="B-2", born=namesake.birth_date), namesake)

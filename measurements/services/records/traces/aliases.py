@@ -67,8 +67,14 @@ class Aliases:
         headers = [named for named in map(named_by_header, films) if named.birth_date in born]
         waiting = Arrival.objects.filter(birth_date__in=born)
         headers += [arrival.identity for arrival in waiting if stated.include(arrival.identity)]
-        hers = [named for named in dict.fromkeys(headers) if not stated.is_anothers(named)]
+        hers = [named for named in dict.fromkeys(headers) if stated._is_an_alias(named)]
         return cls(patient, records, identities + hers)
+
+    def _is_an_alias(self, named: Identity) -> bool:
+        """Not a twin's, whose film was filed here by mistake."""
+        if self.include(named):
+            return not self.is_anothers(named)
+        return self.resemble(named) and not matching.likely(named, besides=self.patient)
 
     @property
     def ids(self) -> list[UUID]:
@@ -114,6 +120,6 @@ class Aliases:
         return [self.without_her(inner) for inner in value] if isinstance(value, list) else value
 
     def are_in(self, data: bytes) -> bool:
-        """In a file, a value may touch the bytes round it, so it need not stand alone."""
-        pattern = re.compile(rf"{self._names}|(?<!\d)(?:{self._numbers})(?!\d)", re.IGNORECASE)
+        """In a file, a value may touch the bytes round it. Only a part of a longer number or a UID does not count."""
+        pattern = re.compile(rf"{self._names}|(?<!\d)(?<!\d\.)(?:{self._numbers})(?!\.?\d)", re.IGNORECASE)
         return any(pattern.search(text) for text in (data.decode("latin-1"), data.decode(errors="ignore")))
