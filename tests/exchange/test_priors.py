@@ -147,7 +147,8 @@ def test_an_archive_that_stays_down_ends_the_fetch(clinic, archive):
 def test_who_may_ask_and_how(clinic, archive, settings):
     path = f"/api/v1/patients/{clinic.patient.pk}/priors/"
     assert clinic.api(is_read_only=True).post(path, {}, "application/json").status_code == 403
-    assert clinic.api().post(path, {"study": ["1.2"]}, "application/json").status_code == 400
+    for wrong in ({"study": ["1.2"]}, {"studies": []}, {"studies": [1.2]}):
+        assert clinic.api().post(path, wrong, "application/json").status_code == 400
     assert len({clinic.api().post(path, {}, "application/json").json()["id"] for _ in range(2)}) == 1
     settings.PACS = ""
     assert clinic.api().post(path, {}, "application/json").status_code == 409

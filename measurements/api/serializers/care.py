@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.validators import RegexValidator
 from rest_framework import serializers as s
 
 from measurements.api.serializers.base import TIMES, Text, Writable, patient_field
@@ -62,7 +63,7 @@ class DecisionSerializer(s.ModelSerializer):
 
 class PriorsSerializer(s.Serializer):
     studies = s.ListField(
-        child=s.RegexField(r"^[0-9.]+$", max_length=64),
+        child=Text(max_length=64, validators=[RegexValidator(r"^[0-9.]+$")]),
         required=False,
         allow_empty=False,
         max_length=200,
