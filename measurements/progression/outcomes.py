@@ -105,7 +105,7 @@ def _across_surgery(before: Sequence[Value], after: Sequence[Value]) -> list[Out
     found = [_reduction(Effect.SURGICAL_CORRECTION, before[-1], after[0])]
     gained_deg = before[-1].angle_deg - after[0].angle_deg
     if len(after) > 1 and gained_deg > 0:
-        kept_deg = before[-1].angle_deg - after[-1].angle_deg
+        kept_deg = min(gained_deg, before[-1].angle_deg - after[-1].angle_deg)
         found.append(Outcome(Effect.CORRECTION_KEPT, after[0], after[-1], round(100 * kept_deg / gained_deg)))
     return found
 

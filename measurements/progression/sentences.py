@@ -1,7 +1,7 @@
 """Alerts in a surgeon's words. Each leads with where things stand now."""
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import date, timedelta
 
 from measurements.progression.alerts import CurveAlert, ParameterAlert
 from measurements.progression.findings import REASON_NAMES, Finding, ParameterFinding, Reason, Size
@@ -35,13 +35,15 @@ def _pace(finding: Finding, lead: Finding) -> str:
     return f", at {finding.deg_per_year:.0f}° a year after surgery{own_start}"
 
 
-def _consequence(finding: Finding, lead: Finding, policy: Policy) -> str:
+def _consequence(finding: Finding, lead: Finding, policy: Policy, named_day: date | None = None) -> str:
+    """`named_day` is that of a film which the sentence has quoted already."""
     if finding.reason is Reason.BOUNDARY:
         band = policy.band(finding.now.angle_deg)
         return f", into the {BAND_NAMES[band]} band ({policy.boundaries_deg[band - 1]}°)"
     if finding.reason is Reason.POST_OP_RAPID:
         return _pace(finding, lead)
-    return f", after {_dated(finding.confirming)}" if finding.confirming else ""
+    is_news = finding.confirming and finding.confirming.day != named_day
+    return f", after {_dated(finding.confirming)}" if finding.confirming and is_news else ""
 
 
 def _caveat(values: Iterable[Value | None]) -> str:
@@ -79,7 +81,8 @@ def _standing(alert: CurveAlert) -> str:
 def alert_sentence(alert: CurveAlert, periods: Periods, policy: Policy) -> str:
     lead = alert.lead
     alongside = [finding for finding in alert.findings if finding.now == lead.now]
-    consequences = "".join(_consequence(finding, lead, policy) for finding in alongside)
+    peak_day = alert.peak.day if alert.peak else None
+    consequences = "".join(_consequence(finding, lead, policy, peak_day) for finding in alongside)
     used = [lead.now, lead.earlier, *(value for f in alongside for value in (f.earlier, f.confirming)), alert.now]
     name = _with_series(f"{alert.track.title} {alert.now.curve.levels}".strip(), alert.now.film)
     return f"{name} is {_standing(alert)} {_comparison(lead, periods)}{consequences}{_caveat(used)}."

@@ -24,7 +24,8 @@ def _outcome_text(outcome: Outcome) -> str:
     details.append(day_text(after.day))
     if before.is_doubted or after.is_doubted:
         details.append("flagged for review")
-    return f"{EFFECT_NAMES[outcome.effect]} {outcome.percent}% ({', '.join(details)})"
+    percent = str(outcome.percent).replace("-", "−")
+    return f"{EFFECT_NAMES[outcome.effect]} {percent}% ({', '.join(details)})"
 
 
 def outcome_lines(trend: Trend) -> list[tuple[str, list[str]]]:

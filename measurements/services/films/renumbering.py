@@ -14,7 +14,7 @@ from measurements.spine.curves import Vertebra, curve_between
 from measurements.spine.levels import LEVELS
 from measurements.trends import Trend
 
-FEWEST_IN_A_CURVE = 2
+FEWEST_IN_A_CURVE = 3
 CARRIED_OVER = ("kind", "status", "message", "calibration", "may_be_no_spine", "weights_sha256")
 
 
@@ -51,7 +51,7 @@ def _shifted_curves(read: Measurement, vertebrae: Sequence[Vertebra], shift: int
     for old in read.curves:
         top, bottom = LEVELS.index(old["upper"]) + shift, LEVELS.index(old["lower"]) + shift
         span = [vertebra.level for vertebra in vertebrae if top <= LEVELS.index(vertebra.level) <= bottom]
-        if len(span) >= FEWEST_IN_A_CURVE:
+        if len(span) >= min(FEWEST_IN_A_CURVE, bottom - top + 1):  # or the shift has left only a stump
             doubts = {name: old[name] for name in ("uncertainty_deg", "doubt", "may_be_cut_short") if name in old}
             stored.append(FilmCurve.stored(replace(curve_between(vertebrae, span[0], span[-1]), **doubts), old["id"]))
     return stored
