@@ -6,8 +6,6 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from measurements.spine.geometry import Floats
-
 SEARCHED_SIDE_PX = 500
 FAINTEST_DETAIL = 3  # greys between neighbours
 SMALLEST_PART = 0.02  # of the picture's area; lettering is less
@@ -28,16 +26,15 @@ def _detail(small: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """A surround may be any grey, unevenly lit and grainy, but has less detail than a film."""
     change = cv2.morphologyEx(cv2.GaussianBlur(small, (0, 0), 1), cv2.MORPH_GRADIENT, np.ones((3, 3)))
     grain = min(np.median(edge) for edge in (change[0], change[-1], change[:, 0], change[:, -1]))
-    return np.asarray(
-        cv2.morphologyEx(np.uint8(change >= FAINTEST_DETAIL + 2 * grain), cv2.MORPH_CLOSE, np.ones((5, 5)))
-    )
+    is_detail = change >= FAINTEST_DETAIL + 2 * grain
+    return np.asarray(cv2.morphologyEx(is_detail.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5))))
 
 
 def _edge_slope_deg(filled: NDArray[np.uint8]) -> float | None:
     """The slope of the film's top edge, where it has a straight one."""
     columns = np.flatnonzero(filled.any(0))
     depths = filled[:, columns].argmax(0)
-    hull: Floats = cv2.convexHull(np.column_stack([columns, depths]).astype(np.float32))[:, 0]
+    hull = cv2.convexHull(np.column_stack([columns, depths]).astype(np.float32))[:, 0]
     best_support, best_slope_deg = SHORTEST_EDGE * len(columns), None
     for start, end in zip(hull, np.roll(hull, -1, 0), strict=True):
         run, rise = end - start
@@ -64,7 +61,7 @@ def find_outline(pixels: NDArray[np.uint8]) -> Outline:
     rows, columns = pixels.shape
     scale = min(1, SEARCHED_SIDE_PX / max(rows, columns))
     size = (max(1, round(columns * scale)), max(1, round(rows * scale)))
-    small = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+    small = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
     contours, _ = cv2.findContours(_detail(small), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     parts = [part for part in contours if cv2.contourArea(cv2.convexHull(part)) > SMALLEST_PART * small.size]
     if not parts:
