@@ -3,6 +3,8 @@
 import logging
 import os
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from celery import Celery, signals
@@ -43,11 +45,23 @@ def _keep_djangos_logging(**_: Any) -> None:
     """Celery sets up no logging of its own when this signal has a receiver."""
 
 
-def wake(lane: str) -> None:
+@contextmanager
+def _broker() -> Iterator[Any]:
     """Never fails: if the broker is down, the next sweep finds the work."""
     try:
         with app.connection_for_write(transport_options={"max_retries": 0}) as connection:
-            if connection.default_channel.queue_declare(lane).message_count < MOST_MESSAGES:
-                app.send_task("work", [lane], queue=lane, connection=connection)
+            yield connection
     except Exception as error:
         logger.warning("The broker took no message (%s); the work waits for the sweep.", type(error).__name__)
+
+
+def wake(lane: str) -> None:
+    with _broker() as broker:
+        if broker.default_channel.queue_declare(lane).message_count < MOST_MESSAGES:
+            app.send_task("work", [lane], queue=lane, connection=broker)
+
+
+def forget_messages(lane: str) -> None:
+    """For a process that starts: its first sweep finds all that they stood for."""
+    with _broker() as broker:
+        broker.default_channel.queue_purge(lane)

@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from contextlib import suppress
 from functools import partial
 
 import click
@@ -34,16 +33,15 @@ def _run_celery(role: str) -> None:
 
 
 def _run_role(role: str) -> None:
-    from cobbtrack.celery import app
+    from cobbtrack.celery import forget_messages
     from measurements.services.background import heartbeats, leases, runner
     from measurements.services.background.jobs import LANES_OF_ROLE
 
     check_settings()
     # A start often follows an upgrade or a corrected setting.
     leases.retry_now(runner.kinds_in(*LANES_OF_ROLE[role]))
-    with suppress(Exception), app.connection_for_write(transport_options={"max_retries": 0}) as broker:
-        for lane in LANES_OF_ROLE[role]:
-            broker.default_channel.queue_purge(lane)  # the first sweep finds all that they stood for
+    for lane in LANES_OF_ROLE[role]:
+        forget_messages(lane)
     last_beat = partial(heartbeats.last_beat, role, os.getpid())
     supervise([Child(role, partial(_run_celery, role), lambda _: last_beat(), pace.SILENT_AFTER_S)])
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from typing import IO, Any, Protocol
+from typing import IO, Any, Protocol, cast
 
 from django.conf import settings
 from django.core.files.base import ContentFile
@@ -17,6 +17,7 @@ from PIL import Image
 
 from measurements.imaging.errors import UnreadableFilm
 from measurements.imaging.film import Film, decode_film
+from measurements.imaging.header import FilmView
 from measurements.models import Arrival, Radiograph
 from measurements.services.background import jobs, leases
 from measurements.services.films import versions
@@ -96,7 +97,8 @@ def _read(run: jobs.Run, row: Radiograph, reader: Reader) -> tuple[Reading, Film
         quarter_turns, inverted = row.asked_way_up
         film = film.adjusted((quarter_turns - film.quarter_turns) % 4, inverted)
     # Whoever filed it may have overruled its header.
-    return reader.read(replace(film, header=replace(film.header, view=row.view)), put_right=not row.asked_way_up)
+    header = replace(film.header, view=cast(FilmView, row.view))
+    return reader.read(replace(film, header=header), put_right=not row.asked_way_up)
 
 
 @writing()

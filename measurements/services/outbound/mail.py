@@ -60,7 +60,7 @@ def owe_to_those_not_told(patient: Patient, path: str) -> list[User]:
 
 
 def is_recipient_gone(delivery: Delivery) -> bool:
-    return not User.objects.surgeons().filter(pk=delivery.recipient_id).exists()
+    return delivery.recipient not in User.objects.surgeons()
 
 
 def _address(delivery: Delivery) -> str:
