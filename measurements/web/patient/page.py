@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, passive
+from cobbtrack.accounts.access import View as AnyView
 from measurements.models import Arrival, LenkeType, Listing, Radiograph, WorkItem
 from measurements.models.films import View
 from measurements.reports.alignment_table import alignment_tables, cell_text, notes_on, values_of
@@ -21,9 +22,12 @@ from measurements.trends import Trend, trend_of
 from measurements.web.intake.forms import UploadForm
 from measurements.web.shortcuts import patient_or_404
 
-# Plotly writes its own style sheet. Scripts stay strict.
-shows_a_chart = csp_update({"style-src": ["'unsafe-inline'"]})  # type: ignore[arg-type]
 TASKS = (WorkItem.Kind.FAILED, WorkItem.Kind.CONFIRM, WorkItem.Kind.UNSEEN, WorkItem.Kind.ARCHIVE)
+
+
+def shows_a_chart(view: AnyView) -> AnyView:
+    """Plotly writes its own style sheet. Scripts stay strict."""
+    return csp_update({"style-src": ["'unsafe-inline'"]})(view)  # type: ignore[arg-type,return-value]
 
 
 def pulse_of(patient_id: UUID) -> str:
