@@ -84,7 +84,11 @@ def receiver(host: str, port: int) -> ThreadedAssociationServer:
     entity.add_supported_context(VERIFICATION)
     for sop_class in RADIOGRAPH_CLASSES:
         entity.add_supported_context(sop_class, DECODABLE_SYNTAXES)  # so that a sender transcodes any other
-    handlers = [(evt.EVT_C_STORE, _store), (evt.EVT_REJECTED, _rejected), (evt.EVT_ACCEPTED, _tidy_up_after)]
+    handlers: list[evt.EventHandlerType] = [
+        (evt.EVT_C_STORE, _store),
+        (evt.EVT_REJECTED, _rejected),
+        (evt.EVT_ACCEPTED, _tidy_up_after),
+    ]
     return entity.make_server((host, port), evt_handlers=handlers, server_class=ThreadedAssociationServer)
 
 

@@ -65,3 +65,11 @@ def test_staff_tick_off_a_withdrawn_report(clinic, visit, archive):
     staff.sees("Noted")
     staff.page.goto("/")
     expect(staff.page.locator("a[href$='withdrawn-reports/']")).to_have_count(0)
+
+
+def test_an_administrator_tests_the_connection(clinic, visit, archive):
+    administrator = visit(clinic).sign_in("administrator")
+    administrator.click("Administration")
+    administrator.click("Test the connection")
+    administrator.sees("COBBTRACK_DICOM_SENDERS does not list ARCHIVE")
+    administrator.inspects("pacs-connection", SIZES)

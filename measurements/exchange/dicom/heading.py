@@ -38,6 +38,8 @@ def stored_header(film: Radiograph) -> tuple[Header, Dataset]:
 
 
 def _bears_a_number_of_ours(header: Header) -> bool:
+    if header.birth_date is None:
+        return False
     bearers = (Patient.objects.numbered(header.mrn), FormerIdentity.objects.filter(mrn__iexact=header.mrn))
     return any(rows.filter(birth_date=header.birth_date).exists() for rows in bearers)
 

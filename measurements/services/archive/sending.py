@@ -75,7 +75,7 @@ def _withdraw(report: IssuedReport) -> str:
 
 def deliver(event: str, payload: dict[str, Any]) -> str:
     """Gives the outcome for the delivery log, or raises `Undelivered` or `NoLongerNeeded`."""
-    report = IssuedReport.objects.filter(pk=payload.get("report")).first()
+    report = IssuedReport.objects.filter(pk=payload["report"]).first() if "report" in payload else None
     if report is None:
         raise NoLongerNeeded(OVERTAKEN)
     return _withdraw(report) if event == reports.WITHDRAWN else _send(report)
