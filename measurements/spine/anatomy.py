@@ -45,7 +45,8 @@ class Anatomy:
     @cached_property
     def scale(self) -> Calibration | None:
         ruled = self.ruler.calibration if self.ruler else None
-        return first_that_fits([ruled, self.calibration], self.lumbar_widths_px)
+        at_detector = self.calibration.at_detector if self.calibration else None
+        return first_that_fits([ruled, self.calibration, at_detector], self.lumbar_widths_px)
 
     def millimetres(self, length_px: float) -> float:
         if self.scale is None:

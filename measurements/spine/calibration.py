@@ -21,6 +21,11 @@ NARROWEST_LUMBAR_MM, WIDEST_LUMBAR_MM = 15, 80
 class Calibration:
     mm_per_px: float  # of the upright film with square pixels, which points refer to
     source: ScaleSource
+    detector_mm_per_px: float | None = None  # where a header gives this as well
+
+    @property
+    def at_detector(self) -> "Calibration | None":
+        return Calibration(self.detector_mm_per_px, "imager_pixel_spacing") if self.detector_mm_per_px else None
 
     def fits(self, lumbar_widths_px: Sequence[float]) -> bool:
         """A scale that gives a lumbar vertebra an impossible size is no scale."""
