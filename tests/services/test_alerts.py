@@ -9,8 +9,8 @@ from measurements.progression.policy import Policy
 from measurements.services.alerts import evaluating
 from measurements.services.alerts.policy import change_policy
 from measurements.services.care import decisions, plans, treatments
-from measurements.services.drawing.drafts import Marks
 from measurements.services.films import amending, review
+from measurements.services.films.review import Marks
 from measurements.services.records import history_import
 from measurements.training.lateral_phantoms import SagittalShape, draw_lateral
 from measurements.training.phantoms import draw_phantom

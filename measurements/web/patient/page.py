@@ -5,11 +5,11 @@ from uuid import UUID
 
 from csp.decorators import csp_update
 from django.db.models import Count, Max
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
 from cobbtrack.accounts import audit
-from cobbtrack.accounts.access import SignedInRequest, passive
+from cobbtrack.accounts.access import SignedInRequest
 from cobbtrack.accounts.access import View as AnyView
 from measurements.models import Arrival, LenkeType, Listing, Radiograph, WorkItem
 from measurements.models.films import View
@@ -20,6 +20,7 @@ from measurements.reports.summary import lenke_suggestion, lenke_text, note_sent
 from measurements.spine.parameters import PARAMETERS
 from measurements.trends import Trend, trend_of
 from measurements.web.intake.forms import UploadForm
+from measurements.web.patient.pulse import patient_pulse_of
 from measurements.web.shortcuts import patient_or_404
 
 TASKS = (WorkItem.Kind.FAILED, WorkItem.Kind.CONFIRM, WorkItem.Kind.UNSEEN, WorkItem.Kind.ARCHIVE)
@@ -36,12 +37,6 @@ def pulse_of(patient_id: UUID) -> str:
     evaluated = Listing.objects.filter(patient=patient_id).values_list("written_at")
     waiting = Arrival.objects.filter(patient=patient_id).count()
     return json.dumps([list(films.annotate(Count("pk"), Max("updated_at"))), list(evaluated), waiting], default=str)
-
-
-@passive
-def patient_pulse(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
-    patient_or_404(patient_id)
-    return JsonResponse({"pulse": pulse_of(patient_id)})
 
 
 def _film_strip(trend: Trend) -> list[Radiograph]:
@@ -61,7 +56,7 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     shown = patient_or_404(patient_id)
     if shown.pk != patient_id:
         return redirect(shown)
-    pulse, trend = pulse_of(shown.pk), trend_of(shown)
+    pulse, trend = patient_pulse_of(request, shown), trend_of(shown)
     audit.viewed(request.user, "the patient's page", shown.pk)
     suggestion = lenke_suggestion(trend)
     context = {
