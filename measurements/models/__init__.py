@@ -1,13 +1,46 @@
 """Rows, their constraints and their queries. Every write goes through `services`."""
 
-from measurements.models.alerts import *  # noqa: F403
-from measurements.models.arrivals import *  # noqa: F403
-from measurements.models.care import *  # noqa: F403
-from measurements.models.exchange import *  # noqa: F403
-from measurements.models.films import *  # noqa: F403
-from measurements.models.lenke import *  # noqa: F403
-from measurements.models.measurements import *  # noqa: F403
-from measurements.models.patients import *  # noqa: F403
-from measurements.models.records import *  # noqa: F403
-from measurements.models.upkeep import *  # noqa: F403
-from measurements.models.worklist import *  # noqa: F403
+from measurements.models.alerts import Alert, PolicyVersion
+from measurements.models.arrivals import Arrival
+from measurements.models.care import Decision, Growth, Treatment
+from measurements.models.exchange import Fetch, IssuedReport, Observation
+from measurements.models.films import Radiograph, Study, View
+from measurements.models.lenke import LenkeType
+from measurements.models.measurements import Measurement, TrackedCurve
+from measurements.models.patients import FormerIdentity, OutsideNumber, Patient, PossibleDuplicate
+from measurements.models.records import CropCheck, ImportedRow, Merge
+from measurements.models.upkeep import Delivery, Heartbeat, Job, RememberedRequest, Webhook
+from measurements.models.worklist import Columns, Listing, WorkItem
+
+__all__ = [
+    "Alert",
+    "Arrival",
+    "Columns",
+    "CropCheck",
+    "Decision",
+    "Delivery",
+    "Fetch",
+    "FormerIdentity",
+    "Growth",
+    "Heartbeat",
+    "ImportedRow",
+    "IssuedReport",
+    "Job",
+    "LenkeType",
+    "Listing",
+    "Measurement",
+    "Merge",
+    "Observation",
+    "OutsideNumber",
+    "Patient",
+    "PolicyVersion",
+    "PossibleDuplicate",
+    "Radiograph",
+    "RememberedRequest",
+    "Study",
+    "TrackedCurve",
+    "Treatment",
+    "View",
+    "Webhook",
+    "WorkItem",
+]

@@ -28,13 +28,15 @@ def keep_closed_alerts_closed(apps: Any, schema_editor: Any) -> None:
 
 
 def owe_everyone_an_evaluation(apps: Any, schema_editor: Any) -> None:
+    """An evaluation also writes each patient's rows for the lists afresh."""
+    apps.get_model("measurements", "WorkItem").objects.all().delete()
     versions = apps.get_model("measurements", "PolicyVersion").objects
     if apps.get_model("measurements", "Patient").objects.update(evaluated_on=None):
         versions.create(values=versions.latest("pk").values, is_upgrade=True)
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0018_alert_subjects")]
+    dependencies = [("measurements", "0032_what_headers_said")]
     operations = [
         migrations.RunPython(doubt_each_curve),
         migrations.RunPython(keep_closed_alerts_closed),

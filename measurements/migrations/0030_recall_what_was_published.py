@@ -142,7 +142,7 @@ def recall_reports(apps: Apps, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0009_what_others_were_told"), ("accounts", "0002_append_only_audit_and_cache")]
+    dependencies = [("measurements", "0029_decisions_of_closed_alerts")]
 
     operations = [
         migrations.RunPython(list_observations, migrations.RunPython.noop),

@@ -5,6 +5,10 @@ from django.db.models import Q
 KEPT_AS_LATERAL = "A lateral view is kept with its study and not measured."
 
 
+def name_the_views(apps: Apps, schema_editor: object) -> None:
+    apps.get_model("measurements", "Radiograph").objects.filter(is_lateral=True).update(view="lateral")
+
+
 def mark_lateral_versions(apps: Apps, schema_editor: object) -> None:
     versions = apps.get_model("measurements", "Measurement").objects
     of_laterals = Q(radiograph__view="lateral", status="unreadable")
@@ -16,5 +20,8 @@ def mark_lateral_versions(apps: Apps, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0007_views_and_rulers")]
-    operations = [migrations.RunPython(mark_lateral_versions, migrations.RunPython.noop)]
+    dependencies = [("measurements", "0027_short_labels")]
+    operations = [
+        migrations.RunPython(name_the_views, migrations.RunPython.noop),
+        migrations.RunPython(mark_lateral_versions, migrations.RunPython.noop),
+    ]
