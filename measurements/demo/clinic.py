@@ -14,8 +14,8 @@ from measurements.demo.stories import STORIES, Story, Visit
 from measurements.models import Decision, Patient, Radiograph, Treatment
 from measurements.services.background import jobs, runner
 from measurements.services.care import decisions, growth, plans, treatments
-from measurements.services.drawing.drafts import Marks
 from measurements.services.films import review
+from measurements.services.films.review import Marks
 from measurements.services.intake import filing, originals, registry
 from measurements.services.intake.incoming import Circumstances, Incoming
 from measurements.training.lateral_phantoms import MM_PER_PX, SagittalShape, draw_lateral
