@@ -13,7 +13,17 @@ POSITIVE = click.IntRange(1)
 NO_TORCH = 'Training needs torch, which the plain install leaves out. Run: pip install "cobbtrack[train]"'
 
 
-@click.command()
+class NeedsTorch(click.Command):
+    """Says so before it complains of any argument. The help needs no torch."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        wants_help = not set(args).isdisjoint(ctx.help_option_names)
+        if not wants_help and not (find_spec("torch") and find_spec("torchvision")):
+            raise click.ClickException(NO_TORCH)
+        return super().parse_args(ctx, args)
+
+
+@click.command(cls=NeedsTorch)
 @click.argument("sets", nargs=-1, required=True, metavar="SET[,SHARE[,TRUST]]...")
 @click.option("--out", required=True, type=FOLDER, help="The run's folder. A run that was stopped resumes from it.")
 @click.option("--validation", type=FILE, help="A labelled set; otherwise a fifth of the first set's patients.")
@@ -42,8 +52,6 @@ def train(sets: tuple[str, ...], out: Path, validation: Path | None, folds: int 
     """
     if validation and folds:
         raise click.UsageError("Give --validation or --folds, not both.")
-    if not (find_spec("torch") and find_spec("torchvision")):
-        raise click.ClickException(NO_TORCH)
     from measurements.cli.training_runs import run_training
 
     run_training(sets, out, validation, folds, settings)

@@ -108,7 +108,6 @@ def read_header(file: IO[bytes]) -> Header:
         calibration=_calibration(dataset) if is_plausible else None,
         view=technique.view_of(dataset, directions),
         posture=technique.posture_of(dataset),
-        bend_direction=technique.bend_direction(dataset),
         in_brace=technique.in_brace(dataset),
         body_part=tags.text(dataset, "BodyPartExamined").upper(),
         mrn=tags.text(dataset, "PatientID")[:64],

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 LONGEST_SIDE_PX = 4000
 PERCENTILES = np.linspace(0.05, 99.95, 65)
-WIDEST_STEP = 0.04  # the share of the greys that the values between two of those percentiles may take
+WIDEST_STEP = 0.08  # the share of the greys that the values between two of those percentiles may take
 
 
 def reduction(columns: int, rows: int) -> int:

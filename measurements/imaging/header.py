@@ -6,7 +6,7 @@ from datetime import date
 from typing import IO, Literal
 
 from measurements.spine.calibration import Calibration
-from measurements.spine.levels import Facing, Side
+from measurements.spine.levels import Facing
 
 FilmView = Literal["frontal", "lateral", "other"]  # other: oblique, or lying on one side
 Posture = Literal["standing", "sitting", "supine", "bending", ""]
@@ -28,7 +28,6 @@ class Header:
     calibration: Calibration | None = None
     view: FilmView = "frontal"
     posture: Posture = ""
-    bend_direction: Side | None = None
     in_brace: bool | None = None
     body_part: str = ""
     mrn: str = ""

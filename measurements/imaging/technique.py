@@ -8,7 +8,6 @@ from pydicom.dataset import Dataset
 
 from measurements.imaging import tags
 from measurements.imaging.header import FilmView, Posture
-from measurements.spine.levels import Side
 
 T = TypeVar("T")
 
@@ -36,7 +35,6 @@ BRACE_WORDS = {
     True: rf"\b(?<!not )(in|with|w/|wearing) ?{BRACE}|\bbraced\b|\bbrace on\b",
     False: rf"\b(out of|out|without|w/o|no|not in|off) {BRACE}|\bunbraced\b|\bbrace off\b",
 }
-SIDE_WORDS: dict[Side, str] = {"left": r"\b(left|lt)\b", "right": r"\b(right|rt)\b"}
 
 # From PS3.16's context groups 19, 20 and 4010, with the retired SNOMED RT codes that devices still send.
 CODE_MEANINGS = {
@@ -118,7 +116,3 @@ def posture_of(dataset: Dataset) -> Posture:
 
 def in_brace(dataset: Dataset) -> bool | None:
     return _named(BRACE_WORDS, _descriptions(dataset))
-
-
-def bend_direction(dataset: Dataset) -> Side | None:
-    return _named(SIDE_WORDS, _descriptions(dataset, OF_THE_IMAGE)) if posture_of(dataset) == "bending" else None

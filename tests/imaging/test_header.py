@@ -59,11 +59,6 @@ def test_words_in_the_header(series, protocol, expected):
     assert (facts.view, facts.posture, facts.in_brace) == expected
 
 
-def test_only_a_bending_film_has_a_direction():
-    assert header(SeriesDescription="AP bending LEFT").bend_direction == "left"
-    assert header(SeriesDescription="AP standing, left shoulder raised").bend_direction is None
-
-
 @pytest.mark.parametrize(
     ("orientation", "series", "expected"),
     [
