@@ -18,7 +18,7 @@ from measurements.services.care.tasks import link_question
 from measurements.services.films import amending, renumbering
 from measurements.services.intake import questions
 from measurements.trends import trend_of
-from measurements.web.patient.page import pulse_of
+from measurements.web.patient.pulse import patient_pulse_of
 from measurements.web.shortcuts import attempt, film_or_404
 from measurements.web.viewer import panels
 from measurements.web.viewer.drawings import drawing_of
@@ -34,7 +34,7 @@ def _can_be_measured(film: Radiograph, version: Measurement | None) -> bool:
 
 def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     shown = film_or_404(film_id)
-    pulse, trend = pulse_of(shown.study.patient_id), trend_of(shown.patient)
+    pulse, trend = patient_pulse_of(request, shown.patient), trend_of(shown.patient)
     shown = trend.films.get(str(film_id), shown)
     audit.viewed(request.user, f"film {shown.pk}", shown.study.patient_id)
     versions = list(shown.measurements.select_related("author", "reviewed_by").order_by("version"))
