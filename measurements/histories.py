@@ -89,8 +89,11 @@ def _film_value(
     )
 
 
-def _closed_findings(alert: Alert) -> list[ClosedFinding]:
+def _closed_findings(alert: Alert, films: Sequence[Radiograph]) -> list[ClosedFinding]:
+    if alert.state != Alert.State.CLOSED or alert.ended_at is None:
+        return []
     is_of_a_curve = alert.subject == Alert.Subject.CURVE
+    unseen_film_ids = frozenset(str(film.pk) for film in films if film.created_at > alert.ended_at)
     return [
         ClosedFinding(
             value_id=finding["curve" if is_of_a_curve else "radiograph"],
@@ -98,7 +101,8 @@ def _closed_findings(alert: Alert) -> list[ClosedFinding]:
             reason=finding["reason"],
             priority=finding["priority"],
             is_disowned=alert.decision == Alert.Decision.MEASUREMENT_ERROR,
-            is_settled=finding["is_provisional"],
+            is_settled=any(each["is_provisional"] for each in alert.findings),
+            unseen_film_ids=unseen_film_ids,
         )
         for finding in alert.findings
     ]
@@ -126,7 +130,7 @@ def history_of(
         for each in treatments
         if each.kind == Treatment.Kind.OPERATION
     ]
-    closed = [finding for alert in alerts if alert.state == Alert.State.CLOSED for finding in _closed_findings(alert)]
+    closed = [finding for alert in alerts for finding in _closed_findings(alert, films)]
     follow_up = None
     if patient.follow_up_on and patient.follow_up_set_on:
         follow_up = FollowUp(patient.follow_up_on, patient.follow_up_set_on)

@@ -36,7 +36,8 @@ class Decided:
 
     def took_as_urgent(self, other: Finding) -> bool:
         is_unchanged = self.finding.now.angle_deg <= self.closed.amount
-        if self.closed.is_settled and is_unchanged and other.now.day <= self.finding.now.day:
+        was_seen = other.now.day <= self.finding.now.day and other.earlier.film.id not in self.closed.unseen_film_ids
+        if self.closed.is_settled and is_unchanged and was_seen:
             return True
         return self.closed.priority == Priority.HIGH and self.finding.priority is Priority.HIGH
 

@@ -115,7 +115,8 @@ class ClosedFinding:
     reason: str
     priority: str
     is_disowned: bool = False  # closed as no true change
-    is_settled: bool = False  # decided on whatever its priority turns out to be, as when it rested on a doubted value
+    is_settled: bool = False  # decided on whatever its priority turns out to be, as when a value was doubted
+    unseen_film_ids: frozenset[str] = frozenset()  # filed since the decision
 
 
 @dataclass(frozen=True)

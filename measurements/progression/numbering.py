@@ -118,12 +118,6 @@ def verdict_on(film: NumberedFilm, others: Sequence[NumberedFilm]) -> Verdict:
     return verdict
 
 
-
-
-
-
-
-
 def _settled_in_turn(waiting: Sequence[NumberedFilm], signed: Sequence[NumberedFilm]) -> list[NumberedFilm]:
     settled: list[NumberedFilm] = []
     for film in waiting:

@@ -1,7 +1,8 @@
 """An operated curve is measured at its last levels before surgery, however straight it has become."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 
 from measurements.progression.counting import latest
 from measurements.progression.history import CurveValue, Doubt, FilmValue, Operation
@@ -27,27 +28,43 @@ def at_levels_of(curve: CurveValue, film: FilmValue, is_doubted: bool) -> CurveV
     )
 
 
-def _last_film_before(operation: Operation, films: Sequence[FilmValue]) -> FilmValue | None:
-    before = [film for film in films if film.is_compared and film.day < operation.day]
-    return latest(film for film in before if not film.in_brace) or latest(before)
+def _last_films_before(operation: Operation, films: Sequence[FilmValue]) -> list[FilmValue]:
+    """The last visit with a sound film, and any after it: a doubted film may lack the very curve."""
+    upright = [film for film in films if film.is_compared and film.day < operation.day]
+    of_the_spine = [film for film in upright if not film.may_be_no_spine] or upright
+    before = [film for film in of_the_spine if not film.in_brace] or of_the_spine
+    since = max((film.day for film in before if not film.flagged), default=date.min)
+    return [film for film in before if film.day >= since]
 
 
-def _is_operated(point: TrackPoint, operation: Operation, was_operated: bool) -> bool:
+def _last_points(tracks: Sequence[Track], films: Sequence[FilmValue]) -> dict[Track, TrackPoint]:
+    points = {}
+    for track in tracks:
+        last_film = latest(film for film in films if track.on(film))
+        if last_film and (point := track.on(last_film)):
+            points[track] = point
+    return points
+
+
+def _operated_among(points: Mapping[Track, TrackPoint], operation: Operation) -> list[Track]:
     """Where nobody has given the levels, it is the major curve, and any that was operated on before."""
     if operation.upper and operation.lower:
-        return Span.of(point.present_extent).overlap(Span.between(operation.upper, operation.lower)) > 0
-    return was_operated or point.found is point.film.major
+        implants = Span.between(operation.upper, operation.lower)
+        return [track for track, point in points.items() if Span.of(point.present_extent).overlap(implants) > 0]
+    major = max(points, key=lambda track: points[track].present_extent.angle_deg, default=None)
+    return [track for track in points if track is major or track.operated_on]
 
 
 def _last_levels(track: Track, last_film: FilmValue) -> CurveValue | None:
     """Imported values have none, and a brace or a film's edge may shorten a curve, so earlier films may tell."""
-    placed = [
-        point.present_extent
-        for point in reversed(track.points)
-        if point.film.day <= last_film.day and point.film.series == last_film.series and point.curve.upper
+    alike = [
+        point for point in track.points if point.film.day <= last_film.day and point.film.series == last_film.series
     ]
-    whole = [curve for curve in placed if curve.doubt is not Doubt.CUT_SHORT]
-    return next(iter(whole or placed), None)
+    placed = [point for point in alike if point.curve.upper]
+    whole = [point for point in placed if point.curve.doubt is not Doubt.CUT_SHORT]
+    film = latest(point.film for point in whole or placed)
+    point = track.on(film) if film else None
+    return point.present_extent if point else None
 
 
 def _measured_at(levels: CurveValue, film: FilmValue, point: TrackPoint | None) -> TrackPoint | None:
@@ -63,15 +80,10 @@ def _measured_at(levels: CurveValue, film: FilmValue, point: TrackPoint | None) 
 def follow_operated_curves(tracks: Sequence[Track], films: Sequence[FilmValue], periods: Periods) -> None:
     """Mark the operated tracks, and give each a value on every later film that shows its end vertebrae."""
     for operation in periods.starts:
-        last_film = _last_film_before(operation, films)
-        if last_film is None:
-            continue
-        for track in tracks:
-            last_point = track.on(last_film)
-            if last_point is None or not _is_operated(last_point, operation, bool(track.operated_on)):
-                continue
+        last_points = _last_points(tracks, _last_films_before(operation, films))
+        for track in _operated_among(last_points, operation):
             track.operated_on.append(operation.day)
-            if levels := _last_levels(track, last_film):
+            if levels := _last_levels(track, last_points[track].film):
                 before = [point for point in track.points if point.film.day <= operation.day]
                 after = [_measured_at(levels, film, track.on(film)) for film in films if film.day > operation.day]
                 track.points = before + [point for point in after if point]

@@ -120,7 +120,7 @@ def surgical_correction(track: Track, evaluation: Evaluation) -> list[Outcome]:
         # Points, not runs: a reference picked later does not move the first film after surgery.
         points = [point for point in track.points if point.film.series == series]
         values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
-        whole = [value for value in values if not value.may_be_cut_short]
+        whole = [value for value in values if not value.may_be_cut_short and not value.film.may_be_no_spine]
         before = [value for value in whole if value.day < day and value.angle_deg > 0]
         after = [value for value in whole if value.day > day]
         if before and after:

@@ -45,7 +45,8 @@ def _major_curves_fall_deg(before: FilmValue, after: FilmValue) -> int:
 
 def _straightened_the_spine(day: date, films: Sequence[FilmValue], policy: Policy) -> bool:
     """By the first later film that has a like one before. Until there is one, it did not."""
-    whole = [film for film in films if film.is_compared and film.major.doubt is not Doubt.CUT_SHORT]
+    upright = [film for film in films if film.is_compared and not film.may_be_no_spine]
+    whole = [film for film in upright if film.major.doubt is not Doubt.CUT_SHORT]
     for after in one_a_day(film for film in whole if film.day > day):
         before = latest(film for film in whole if film.day < day and film.series == after.series)
         if before:
@@ -67,7 +68,9 @@ def _starts_a_period(
 
 
 def periods_of(operations: Sequence[Operation], films: Sequence[FilmValue], policy: Policy) -> Periods:
-    ordered = sorted(operations, key=lambda operation: operation.day)
+    # Of two records of one day, the one with levels stands for the operation.
+    with_levels_first = sorted(operations, key=lambda operation: operation.lower is None)
+    ordered = sorted(with_levels_first, key=lambda operation: operation.day)
     starts: list[Operation] = []
     for at, operation in enumerate(ordered):
         if starts and starts[-1].day == operation.day:

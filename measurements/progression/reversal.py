@@ -15,7 +15,7 @@ def _was_ever_clear(track: Track) -> bool:
 
 
 def _curved_the_other_way(earlier: Value, now: Value) -> bool:
-    if not earlier.film.side_confirmed or earlier.curve.side in (None, now.curve.side):
+    if not earlier.film.side_confirmed or earlier.angle_deg == 0 or earlier.curve.side in (None, now.curve.side):
         return False
     still_deg = now.film.angle_at_levels_deg(earlier.curve)
     return level_overlap(earlier.curve, now.curve) >= LEAST_SHARE and (still_deg is None or still_deg < 0)

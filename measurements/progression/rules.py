@@ -40,7 +40,9 @@ def compared_with(now: Value, run: Run) -> list[Value]:
     before = [value for value in values if value.day < now.day]
     sound = [value for value in before if not value.is_doubted]
     if not sound:
-        return [value for value in before if not value.may_be_cut_short]
+        whole = [value for value in before if not value.may_be_cut_short]
+        # A film that may be no spine raises only a watch, so it must not stand in for one that could raise more.
+        return [value for value in whole if not value.film.may_be_no_spine] or whole
     if now.is_doubted:
         return [sound[0], sound[-1]]
     return sound

@@ -92,7 +92,7 @@ def _run(track: Track, period: int, series: Series, films: Sequence[FilmValue], 
         return run
     started_on = periods.starts[period - 1].day
     earlier = [film for film in alike if film.day < started_on and periods.of(film.day) is not None]
-    whole = [film for film in earlier if not _is_cut_short(track, film)]
+    whole = [film for film in earlier if not film.may_be_no_spine and not _is_cut_short(track, film)]
     last = latest(whole)
     return replace(run, before_surgery=_value_on(last, track, first.curve)) if last else run
 
