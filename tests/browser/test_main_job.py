@@ -6,21 +6,24 @@ from measurements.training.labelled import read_labelled_set
 from measurements.training.references import textbook_curve
 from tests import needs
 from tests.films import days_ago
-from tests.sites import PASSWORD, eventually
+from tests.sites import PASSWORD
+
+
+def open_the_first_account(site, visit):
+    surgeon = visit(site)
+    surgeon.page.goto(re.search(r"http\S+/accounts/first/\S+", site.log)[0])
+    surgeon.page.locator("[name=email]").fill("cobb@clinic.test")
+    surgeon.fill({"Username": "cobb", "Password": PASSWORD, "Password confirmation": PASSWORD}, "Create account")
+    return surgeon
 
 
 def test_two_real_films_give_an_overlay_a_trend_and_an_alert(new_site, visit):
     films = {film.path.name: film for film in read_labelled_set(needs.real_films() / "whole/dev.json")}
     mild, severe = films["01-July-2019-61.jpg"], films["01-July-2019-47.jpg"]
-    site = new_site().start()
-    surgeon = visit(site)
+    surgeon = open_the_first_account(new_site().start(), visit)
     page = surgeon.page
-    page.goto(re.search(r"http\S+/accounts/first/\S+", site.log)[0])
-    surgeon.fill({"Username": "cobb", "Password": PASSWORD, "Password confirmation": PASSWORD}, "Create account")
     surgeon.click("Patients")
-    surgeon.click("cobb")
-    surgeon.click("Sign out")
-    surgeon.sign_in("cobb").click("New patient")
+    surgeon.click("New patient")
     surgeon.fill(
         {"Record number": "R-1", "Name": "Ada Lovelace", "Birth date": "2012-01-01", "Sex": "Female"}, "Create patient"
     )
@@ -45,17 +48,16 @@ def test_two_real_films_give_an_overlay_a_trend_and_an_alert(new_site, visit):
     shown = max(int(text.rstrip("°")) for text in page.locator(".cobb .angle").all_text_contents())
     assert abs(shown - textbook_curve(severe.corners)[0]) <= 5
     surgeon.click("Worklist")
-    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"High.*Ada Lovelace.*up \d+°", re.DOTALL))
+    expect(page.locator("tbody tr").first).to_contain_text(re.compile(r"High.*Ada Lovelace.*\+\d+°", re.DOTALL))
 
 
 def test_the_demo_clinic(new_site, visit):
     site = new_site().start("demo")
     demo = visit(site).sign_in("demo", re.search(r"each start: (\S+)", site.log)[1])
-    eventually(lambda: site.log.count(": measured.") == 19)
-    demo.page.reload()
     expect(demo.page.get_by_text("Synthetic demo")).to_be_visible()
-    rows = [" ".join(text.split()) for text in demo.page.locator("tbody tr").all_inner_texts()]
-    alerted = {" ".join(row.split()[:2]) for row in rows if not row.startswith("Unreviewed")}
-    assert alerted == {"High Maya", "High Tomas", "Overdue Noor"}
-    assert any("a year after surgery" in row for row in rows)
+    rows = [" ".join(text.split()[:2]) for text in demo.page.locator("tbody tr").all_inner_texts()]
+    assert set(rows[:3]) == {"High Leo", "High Maya", "High Tomas"}
+    assert {"Unreviewed Ada", "Overdue Noor"} <= set(rows)
+    demo.click("Clinic")
+    demo.sees("Inés Carvalho")
     assert site.alerts() == []  # the real clinic beside it is untouched
