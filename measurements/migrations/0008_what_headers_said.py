@@ -59,7 +59,7 @@ def index_patients(apps: Any, _: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0031_move_pending_work")]
+    dependencies = [("measurements", "0007_move_pending_work")]
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)

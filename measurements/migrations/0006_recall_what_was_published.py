@@ -142,7 +142,7 @@ def recall_reports(apps: Apps, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0029_decisions_of_closed_alerts")]
+    dependencies = [("measurements", "0005_decisions_of_closed_alerts")]
 
     operations = [
         migrations.RunPython(list_observations, migrations.RunPython.noop),

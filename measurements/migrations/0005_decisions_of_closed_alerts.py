@@ -30,6 +30,6 @@ def copy_decisions(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0028_views")]
+    dependencies = [("measurements", "0004_views")]
 
     operations = [migrations.RunPython(copy_decisions, migrations.RunPython.noop)]

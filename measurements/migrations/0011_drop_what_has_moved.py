@@ -3,7 +3,7 @@ from django.db import migrations
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("measurements", "0034_owe_past_scales"),
+        ("measurements", "0010_owe_past_scales"),
     ]
 
     operations = [

@@ -20,7 +20,7 @@ def mark_lateral_versions(apps: Apps, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0027_short_labels")]
+    dependencies = [("measurements", "0003_following_a_patient")]
     operations = [
         migrations.RunPython(name_the_views, migrations.RunPython.noop),
         migrations.RunPython(mark_lateral_versions, migrations.RunPython.noop),

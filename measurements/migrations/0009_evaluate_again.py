@@ -36,7 +36,7 @@ def owe_everyone_an_evaluation(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0032_what_headers_said")]
+    dependencies = [("measurements", "0008_what_headers_said")]
     operations = [
         migrations.RunPython(doubt_each_curve),
         migrations.RunPython(keep_closed_alerts_closed),

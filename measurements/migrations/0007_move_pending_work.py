@@ -50,5 +50,5 @@ def move_pending_work(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0030_recall_what_was_published")]
+    dependencies = [("measurements", "0006_recall_what_was_published")]
     operations = [migrations.RunPython(move_pending_work, migrations.RunPython.noop)]

@@ -11,5 +11,5 @@ def owe_scales(apps: Apps, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("measurements", "0033_evaluate_again")]
+    dependencies = [("measurements", "0009_evaluate_again")]
     operations = [migrations.RunPython(owe_scales, migrations.RunPython.noop)]
