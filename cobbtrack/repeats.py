@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from django.contrib import messages
 from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
@@ -25,8 +26,12 @@ def _is_from_a_page(request: HttpRequest) -> bool:
     return len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH
 
 
+def _was_refused(request: HttpRequest) -> bool:
+    return any(message.level == messages.ERROR for message in messages.get_messages(request))
+
+
 class RepeatedPostMiddleware:
-    """Answers a session's latest form, sent again, with the redirect that it got the first time."""
+    """Answers a session's latest form, sent again, with the redirect that it got, unless it was refused."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -34,7 +39,7 @@ class RepeatedPostMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
         if key := request.META.get("COBBTRACK_POST_KEY"):
-            if isinstance(response, HttpResponseRedirect):
+            if isinstance(response, HttpResponseRedirect) and not _was_refused(request):
                 cache.set(key, response.url, REMEMBERED_S)
             else:
                 cache.delete(key)

@@ -1,7 +1,8 @@
 """Whether two names are plainly different.
 
-Twins share a surname, a birth date and often all but one letter of a given name. So a given name is allowed fewer
-slips than a surname, and in doubt the names differ: that costs a person one look.
+Twins share a surname, a birth date and often all but one letter of a given name, and nothing says which word that is.
+So one letter's difference is a typo only where it seldom makes another name. In doubt the names differ: that costs a
+person one look.
 """
 
 import re
@@ -14,17 +15,17 @@ TITLES = {"mr", "mrs", "ms", "miss", "master", "mstr", "dr"}
 SPELLINGS = {"ph": "f", "ae": "a", "oe": "o", "ue": "u", "c": "k", "w": "v"}
 # Not at the start of a word: Sara and Zara, Jasmine and Yasmine.
 LATER_SPELLINGS = str.maketrans({"z": "s", "y": "i", "j": "i", "h": None})
-# The fewest letters that a word must have, for one letter's difference to be a slip and not another name.
-LEAST_FOR_A_SURNAME = 5
-LEAST_FOR_A_MISSING_LETTER = 5
-LEAST_FOR_A_WRONG_LETTER = 6
-LEAST_FOR_A_LAST_LETTER = 8
+KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+VOWELS = set("aeiouy")
+# The fewest letters that a word must have, for one letter's difference to be a typo and not another name.
+LEAST_FOR_A_MISSING_LETTER = 5  # Emly, but Mia and Mila
+LEAST_FOR_THE_NEXT_KEY = 5  # Jomes, but Mila and Mika
+LEAST_FOR_A_WRONG_VOWEL = 6  # Larsen and Larson, but Amira and Amara
+LEAST_FOR_ANY_LETTER = 8  # Lovelase, but Maria and Marta, Brayden and Braylen, Daniel and Daniela
 
 
 def name_words(name: str) -> list[str]:
-    """Given names first, where a comma shows which they are."""
-    surname, _, given = name.rpartition(",")
-    return [word for word in words(f"{given} {surname}") if word not in TITLES]
+    return [word for word in words(name) if word not in TITLES]
 
 
 @lru_cache(maxsize=4096)
@@ -38,22 +39,26 @@ def _sound(word: str) -> str:
     return re.sub(r"(.)\1+", r"\1", word)
 
 
-def _is_slip(one: str, other: str, is_surname: bool) -> bool:
-    """Whether one letter is missing, wrong, or swapped with the next, in a place where that makes no other name."""
+def _are_neighbouring_keys(one: str, other: str) -> bool:
+    return any(one + other in row or other + one in row for row in KEYBOARD_ROWS)
+
+
+def _is_typo(one: str, other: str) -> bool:
+    """Whether one letter is missing, wrong, or swapped with the next, in a way that makes no other name."""
     short, long = sorted((one, other), key=len)
     at = next((index for index, letter in enumerate(short) if letter != long[index]), len(short))
-    is_swapped = short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
-    is_missing = short[at:] == long[at + 1 :]
-    is_wrong = len(short) == len(long) and short[at + 1 :] == long[at + 1 :]
-    if not (is_swapped or is_missing or is_wrong):
-        return False
-    if is_surname and len(long) >= LEAST_FOR_A_SURNAME:
-        return True
     if at == 0:  # Jayden and Kayden, Adeline and Madeline
         return False
-    if at == len(long) - 1:  # Paul and Paula
-        return len(long) >= LEAST_FOR_A_LAST_LETTER
-    return is_swapped or len(long) >= (LEAST_FOR_A_MISSING_LETTER if is_missing else LEAST_FOR_A_WRONG_LETTER)
+    is_last = at == len(long) - 1
+    if short[at:] == long[at + 1 :]:
+        return len(long) >= (LEAST_FOR_ANY_LETTER if is_last else LEAST_FOR_A_MISSING_LETTER)
+    if short[at + 1 :] != long[at + 1 :]:
+        return short[at : at + 2] == long[at : at + 2][::-1] and short[at + 2 :] == long[at + 2 :]
+    if _are_neighbouring_keys(short[at], long[at]):
+        return len(long) >= LEAST_FOR_THE_NEXT_KEY
+    if {short[at], long[at]} <= VOWELS and not is_last:
+        return len(long) >= LEAST_FOR_A_WRONG_VOWEL
+    return len(long) >= LEAST_FOR_ANY_LETTER
 
 
 def _is_initial(word: str) -> bool:
@@ -61,12 +66,12 @@ def _is_initial(word: str) -> bool:
     return len(word) == 1 and word.islower()
 
 
-def _is_same_word(one: str, other: str, is_surname: bool) -> bool:
+def _is_same_word(one: str, other: str) -> bool:
     if not (one.isalpha() and other.isalpha()):
         return one == other
     if _is_initial(one) or _is_initial(other):
         return one[0] == other[0]
-    return _sound(one) == _sound(other) or _is_slip(one, other, is_surname)
+    return _sound(one) == _sound(other) or _is_typo(one, other)
 
 
 def _joined_like(name: list[str], other: list[str]) -> list[str]:
@@ -80,24 +85,37 @@ def _joined_like(name: list[str], other: list[str]) -> list[str]:
     return name
 
 
-def _shared_words(one: str, other: str) -> int | None:
-    """How many words the names share, or None if each has a word that the other lacks."""
-    first, second = name_words(one), name_words(other)
-    fewer, more = sorted((_joined_like(first, second), _joined_like(second, first)), key=len)
-    if sorted(fewer) == sorted(more):
-        return max(len(first), len(second))
-    unpaired = list(more)
+def _unpaired(name: list[str], other: list[str]) -> list[str]:
+    """The words of a name that the other lacks."""
+    free, unpaired = list(other), []
     # Whole words choose first, so that an initial does not take another word's partner.
-    for word in sorted(fewer, key=len, reverse=True):
-        partners = [
-            partner
-            for partner in unpaired
-            if _is_same_word(word, partner, is_surname=(word, partner) == (fewer[-1], more[-1]))
-        ]
-        if not partners:
-            return None
-        unpaired.remove(word if word in partners else partners[0])
-    return len(fewer)
+    for word in sorted(name, key=len, reverse=True):
+        partners = [partner for partner in free if _is_same_word(word, partner)]
+        if partners:
+            free.remove(word if word in partners else max(partners, key=len))
+        else:
+            unpaired.append(word)
+    return unpaired
+
+
+def _each_has_its_own_word(one: list[str], other: list[str]) -> bool:
+    return bool(_unpaired(one, other) and _unpaired(other, one))
+
+
+def _whole(name: list[str]) -> list[str]:
+    return [word for word in name if not _is_initial(word)]
+
+
+def _shared_words(one: str, other: str) -> int | None:
+    """How many words the names share, or None if they differ."""
+    written, other_written = name_words(one), name_words(other)
+    first, second = _joined_like(written, other_written), _joined_like(other_written, written)
+    if sorted(first) == sorted(second):
+        return max(len(written), len(other_written))
+    # Also without initials: the B of Ada B. Jones does not make her Beth Jones.
+    if _each_has_its_own_word(first, second) or _each_has_its_own_word(_whole(first), _whole(second)):
+        return None
+    return min(len(first), len(second))
 
 
 def names_differ(one: str, other: str) -> bool:
@@ -114,7 +132,7 @@ def names_agree(one: str, other: str) -> bool:
 
 
 def name_keys(name: str) -> set[str]:
-    """Names that agree have a key in common, unless each of their words has a slip. For looking up among many."""
+    """Names that agree have a key in common, unless each of their words has a typo. For looking up among many."""
     parts = name_words(name)
     sounds = [_sound(word) for word in parts]
     keys = {"".join(parts), *("".join(pair) for pair in pairwise(reversed(parts)))}

@@ -9,14 +9,17 @@ from measurements.identity.names import names_agree, names_differ
 from measurements.identity.text import number_key, words
 from measurements.progression.wording import day_text
 
+ANONYMOUS = re.compile(r"anon(ym|im|iem).*")  # in most of Europe's languages
 DUMMY_WORD = re.compile(
-    r"anon(ym[a-z]*)?\d*|de|(de)?identified|unknown|unnamed|none|null|removed|redacted|hidden|dummy|x{2,}"
+    r"anon\d*|de|(de)?identified|unknown|unnamed|none|null|removed|redacted|hidden|dummy|x+"
     r"|no|patient|(first|last|sur|no)?name|first|last"
 )
+DUMMY_NAME = re.compile(r"anon\d+|na|nn")  # without its spaces
 DUMMY_NUMBER = re.compile(r"anon.*|deid.*|unknown|none|null|na|removed|redacted|dummy|(no|patient)?id|x+|0|9{6,}")
 EARLIEST_BIRTH = date(1900, 1, 1)
-# Real people have these too, so they are dummies only beside a dummy name.
-ANONYMISERS_BIRTH_DATES = {date(1901, 1, 1), date(1970, 1, 1), date(2000, 1, 1)}
+# Real people have these too, so each is a dummy only beside another.
+ANONYMISERS_BIRTH_DATES = {EARLIEST_BIRTH, date(1901, 1, 1), date(1970, 1, 1), date(2000, 1, 1)}
+ANONYMISERS_NAMES = ({"john", "doe"}, {"jane", "doe"})
 SEXES = {"F": "female", "M": "male"}  # devices write "O" also where they do not know
 
 
@@ -50,9 +53,13 @@ class Identity:
     def is_anonymised(self) -> bool:
         """The name is an anonymiser's. "Patient 12" is not: it tells one person from the next."""
         parts = words(self.name)
-        if any(word.startswith("anonym") for word in parts) or re.fullmatch(r"anon\d+", "".join(parts)):
+        if not self.name.strip():
+            return False
+        if set(parts) in ANONYMISERS_NAMES:
+            return self.birth_date in ANONYMISERS_BIRTH_DATES
+        if any(map(ANONYMOUS.fullmatch, parts)) or DUMMY_NAME.fullmatch("".join(parts)):
             return True
-        return bool(parts) and all(DUMMY_WORD.fullmatch(word) for word in parts)
+        return all(map(DUMMY_WORD.fullmatch, parts))  # also of a name such as "***", which has no word
 
     @property
     def is_complete(self) -> bool:

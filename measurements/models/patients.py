@@ -25,22 +25,23 @@ class PatientQuerySet(models.QuerySet["Patient"]):
     def matching(self, text: str) -> Self:
         """By parts of the name or of a number, in any order and however the number is spelt."""
         every_word = models.Q(*(models.Q(search_text__contains=word) for word in words(text)))
-        if not number_key(text):
-            return self.filter(every_word)
-        return self.filter(every_word | models.Q(search_text__contains=exact_number_term(text)))
+        return self.filter(every_word) | self.numbered_like(text)
 
     def search(self, text: str) -> "PatientQuerySet":
         """The unmerged patients whom the text finds: whose number it is first, then by name."""
-        respelt = Patient.objects.filter(search_text__contains=exact_number_term(text))
         closeness = models.Case(
             models.When(pk__in=Patient.objects.numbered(text).survivors(), then=0),
-            models.When(pk__in=respelt.survivors(), then=1),
+            models.When(pk__in=Patient.objects.numbered_like(text).survivors(), then=1),
             default=2,
         )
         return self.matching(text).survivors().order_by(closeness, "search_text")
 
     def numbered(self, mrn: str) -> Self:
         return self.alias(number=Upper("mrn")).filter(number=Upper(models.Value(mrn.replace("\0", "").strip())))
+
+    def numbered_like(self, number: str) -> Self:
+        """Those who have it in any spelling, as their own number or an outside one."""
+        return self.filter(search_text__contains=exact_number_term(number)) if number_key(number) else self.none()
 
 
 class Patient(Record):

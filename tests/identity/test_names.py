@@ -21,6 +21,9 @@ ONE_NAME = [
     ("Ada Lovelace", "Ada Lovelace-King"),
     ("Beth Jones", "Beth Jonse"),
     ("Beth Jones", "Beth Jomes"),
+    ("Beth Jones", "Jomes Beth"),
+    ("Ada Lovelace", "Ada Lovelase"),
+    ("Ida Larsen", "Ida Larson"),
     ("Emily Smith", "Emly Smyth"),
     ("Sophia Rossi", "Sofia Rosi"),
     ("Catherine Hill", "Katherine Hill"),
@@ -42,6 +45,14 @@ TWO_NAMES = [
     ("Maria Clara Silva", "Maria Luisa Silva"),
     ("Maria Nowak", "Marta Nowak"),
     ("Nowak, Maria", "Nowak, Marta"),
+    ("Nowak Maria", "Nowak Marta"),
+    ("Nowak Kayla", "Nowak Layla"),
+    ("Nowak Daniel", "Nowak Daniela"),
+    ("Khan Amira", "Khan Amara"),
+    ("Jayden Hill", "Jaylen Hill"),
+    ("Marina Hill", "Marisa Hill"),
+    ("Ada B. Jones", "Beth Jones"),
+    ("Ada E. Jones", "Eve A. Jones"),
     ("Amy Hill", "May Hill"),
     ("Ella Hill", "Emma Hill"),
     ("Anna Hill", "Hanna Hill"),
@@ -94,7 +105,10 @@ def test_a_respelt_number_is_likely_the_same_but_not_known(ours, theirs):
     assert directory.likely(Identity(theirs, "Eve Lovelace", BORN)) == []
 
 
-@pytest.mark.parametrize("name", ["Anonymous", "ANON 0012", "Anonymized1", "Patient Name", "Unknown", "XXXX"])
+@pytest.mark.parametrize(
+    "name",
+    ["Anonymous", "ANON 0012", "Anonymized1", "Anónimo", "Anoniem", "Patient Name", "Unknown", "XXXX", "N.N.", "***"],
+)
 def test_an_anonymisers_name_identifies_nobody(name):
     stranger = Identity("77", name, BORN)
     directory = Directory()
@@ -106,6 +120,10 @@ def test_an_anonymisers_name_identifies_nobody(name):
 @pytest.mark.parametrize("name", ["Anon Srisuk", "Jane Doe", "Patient 12", "Nam Le"])
 def test_real_names_are_not_taken_for_dummies(name):
     assert Identity("77", name, BORN).is_complete
+
+
+def test_jane_doe_is_a_dummy_beside_an_anonymisers_birth_date():
+    assert Identity("77", "Jane Doe", BORN.replace(year=1970)).without_dummies() == Identity("77")
 
 
 def test_an_outside_number_needs_birth_date_and_name():

@@ -2,6 +2,7 @@
 
 from datetime import date
 
+import pytest
 from django.urls import reverse
 
 from cobbtrack.accounts.models import AuditEvent
@@ -49,6 +50,18 @@ def test_a_likely_patient_is_offered_and_keeps_the_outside_number(clinic):
     assert clinic.patient.studies.count() == 2 and Patient.objects.search("gosh77").get() == clinic.patient
     by_pacs(clinic, dicom(mrn="GOSH 77", name="Eve Lovelace"))
     assert clinic.patient.studies.count() == 2
+
+
+@pytest.mark.parametrize("header", [{"name": "Ada King"}, {"born": date(2012, 1, 10)}, {"PatientBirthDate": ""}])
+def test_a_respelt_number_offers_its_owner_although_one_detail_differs(clinic, header):
+    [outcome] = drop(clinic, dicom(mrn="A0001", **header)).values()
+    assert outcome["kind"] == "held" and "may be Ada Lovelace (A-1" in outcome["message"]
+
+
+def test_a_typed_number_may_be_spelt_another_way(clinic):
+    drop(clinic, jpeg())
+    page = add_films(clinic).submit({latest(): {"mrn": "a1", "acquired_on": days_ago(3)}})
+    assert "This is Ada Lovelace (A-1" in page.text and not Radiograph.objects.exists()
 
 
 def test_a_namesake_can_be_created_after_all(clinic):

@@ -82,7 +82,7 @@ def test_dummies_and_a_respelt_number_do_not_contradict_a_chosen_patient(clinic,
 def test_two_anonymised_strangers_wait_for_their_patients(clinic, send):
     for shade in (10, 20):
         shown = send(clinic, dicom(shade, mrn="12345", name="Anonymous", born=date(2010, 1, 1)))
-    assert shown.count("Anonymised: whose film is this?") == 2
+    assert shown.count("Anonymised. Choose its patient") == 2
     assert Patient.objects.count() == 1 and not Radiograph.objects.exists()
 
 

@@ -3,8 +3,9 @@
 import pytest
 from django.urls import reverse
 
+from measurements.identity.people import Identity
 from measurements.models import Patient
-from measurements.services.intake import questions, registry
+from measurements.services.intake import matching, questions, registry
 from measurements.services.records import merging
 from tests.films import BORN
 from tests.intake.ways import OpenPage
@@ -32,6 +33,17 @@ def test_the_form_creates_a_namesake_once_told_to(clinic):
 def test_a_patient_sent_twice_is_created_once(clinic):
     pages = [new_patient(clinic).submit(mrn="B-2", name="Bo Berg", birth_date=BORN, sex="U") for _ in range(2)]
     assert {page.path for page in pages} == {Patient.objects.get(mrn="B-2").get_absolute_url()}
+
+
+def test_the_form_offers_a_like_number_whose_birth_date_was_mistyped(clinic):
+    page = new_patient(clinic).submit(mrn="A 0001", **ADA | {"birth_date": "2012-10-01"})
+    assert "You may have this patient already" in page.text and Patient.objects.count() == 1
+
+
+def test_a_birth_date_that_a_crowd_shares_still_finds_the_same_name_or_number(clinic, monkeypatch):
+    monkeypatch.setattr(matching, "CROWD", 0)
+    for claimed in (Identity("Z-5", "LOVELACE, Ada", BORN), Identity("a001", "", BORN)):
+        assert matching.likely(claimed) == [clinic.patient]
 
 
 def test_the_form_offers_no_disabled_surgeon(clinic):

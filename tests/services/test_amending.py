@@ -88,13 +88,22 @@ def test_a_lateral_or_a_bending_film_moves_alone(clinic, study):
     assert [mrn for mrn, _ in places(study)] == ["A-1", "B-2", "B-2"]
 
 
+def test_a_voided_copy_of_a_lateral_does_not_stop_a_move(clinic, study):
+    standing, _, lateral = study
+    bo = clinic.register("B-2", "Bo Berg")
+    amending.void(lateral, "Bo's", clinic.staff)
+    clinic.file(ways.jpeg(), bo, acquired_on=days_ago(10)).amend(picture_key=lateral.picture_key)
+    amending.move(standing, bo, clinic.staff)
+    assert [mrn for mrn, _ in places(study)] == ["B-2", "A-1", "B-2"]
+
+
 def test_the_move_page_names_the_patient_first_and_can_leave_the_lateral(clinic, study):
     clinic.register("B-2", "Bo Berg")
     page = ways.OpenPage(clinic.browser("staff"), reverse("move_film", args=[study[0].pk]))
     page = page.submit(mrn="b-2", is_alone="on")
     assert "This is Bo Berg" in page.text and "header names Ada Lovelace" in page.text
     assert [mrn for mrn, _ in places(study)] == ["A-1"] * 3
-    page.submit()
+    assert "still has 2 other films of that study" in page.submit().text
     assert [mrn for mrn, _ in places(study)] == ["B-2", "A-1", "A-1"]
 
 

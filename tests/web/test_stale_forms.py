@@ -7,8 +7,9 @@ from django.urls import reverse
 from cobbtrack.accounts.models import AuditEvent
 from measurements.models import Patient, PolicyVersion, Radiograph, Treatment
 from measurements.services.care import treatments
+from measurements.services.films import amending
 from tests.films import days_ago
-from tests.intake.ways import OpenPage, dicom
+from tests.intake.ways import OpenPage, dicom, jpeg
 
 
 def open_twice(clinic, name, record):
@@ -69,6 +70,19 @@ def test_a_form_sent_again_after_another_is_meant(clinic):
     page.client.post(reverse("restore_film", args=[film.pk]), page.fields)
     page.submit(reason="Blurred")
     assert Radiograph.objects.get().is_voided
+
+
+def test_a_refused_action_is_tried_again(clinic):
+    film = clinic.file(data := jpeg(), acquired_on=days_ago(3))
+    amending.void(film, "Blurred", clinic.staff)
+    copy = clinic.file(data + b" ", acquired_on=days_ago(3))
+    copy.amend(picture_key=film.picture_key)
+    page = OpenPage(clinic.browser("staff"), reverse("void_film", args=[film.pk]))
+    page.path = reverse("restore_film", args=[film.pk])
+    assert "has this film already" in page.submit().text
+    amending.void(copy, "A second copy", clinic.surgeon)
+    page.submit()
+    assert not Radiograph.objects.get(pk=film.pk).is_voided
 
 
 def test_the_policy_keeps_a_colleagues_number(clinic):

@@ -96,7 +96,8 @@ def move(film: Radiograph, patient: Patient, actor: Actor, is_alone: bool = Fals
     with ExitStack() as stack:
         for each in films:
             stack.enter_context(changing(each, actor, "was moved to another patient"))
-            _refuse_a_second_copy(each, patient)
+            if not each.is_voided:
+                _refuse_a_second_copy(each, patient)
             TrackedCurve.objects.filter(same_as__radiograph=each).update(same_as=None)
             each.tracked_curves.update(tracking_id=None, same_as=None, is_new=False)
             each.amend(is_reference=False)

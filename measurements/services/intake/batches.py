@@ -59,7 +59,7 @@ def _own(arrival: Arrival, user: User) -> Arrival:
 
 def _chosen_by_number(arrival: Arrival, mrn: str) -> Patient | None:
     """The header's own number, or none, leaves it to the header. Its owner is then offered, not chosen."""
-    owner = matching.owner(mrn) if mrn else None
+    owner = matching.meant_by(mrn) if mrn else None
     if owner and owner == arrival.patient:
         return owner
     if not mrn or is_same_number(mrn, arrival.identity.without_dummies().mrn):

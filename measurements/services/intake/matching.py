@@ -8,8 +8,11 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Upper
 
 from measurements.identity.directory import Directory
+from measurements.identity.names import names_agree
 from measurements.identity.people import Difference, Identity, differences
 from measurements.models import OutsideNumber, Patient
+
+CROWD = 200  # a birth date that more patients share is a stand-in for an unknown one
 
 
 @dataclass
@@ -70,6 +73,14 @@ def owner(mrn: str) -> Patient | None:
     return patient and patient.surviving
 
 
+def meant_by(typed_number: str) -> Patient | None:
+    """Its owner, or the one patient who has it in another spelling or as an outside number. Show their name first."""
+    if patient := owner(typed_number):
+        return patient
+    found = Patient.objects.numbered_like(typed_number).survivors()[:2]
+    return found[0] if len(found) == 1 else None
+
+
 def owner_of(claimed: Identity) -> Patient | None:
     """Whose number it bears, unless that is a dummy. The rest of it may be someone else's."""
     number = claimed.without_dummies().mrn
@@ -88,7 +99,12 @@ def likely(claimed: Identity, besides: Patient | None = None) -> list[Patient]:
     if claimed.birth_date is None:
         return []
     born_that_day = Patient.objects.unmerged().filter(birth_date=claimed.birth_date)
-    return _directory(born_that_day.exclude(pk=besides.pk) if besides else born_that_day).likely(claimed)
+    if besides:
+        born_that_day = born_that_day.exclude(pk=besides.pk)
+    if born_that_day.count() > CROWD:
+        alike = born_that_day.numbered_like(claimed.mrn)
+        born_that_day = (alike | born_that_day.matching(claimed.name)) if claimed.name else alike
+    return _directory(born_that_day).likely(claimed)
 
 
 def differences_from(claimed: Identity, patient: Patient) -> list[Difference]:
@@ -99,8 +115,13 @@ def differences_from(claimed: Identity, patient: Patient) -> list[Difference]:
 
 
 def candidates(claimed: Identity) -> list[Patient]:
-    """Whom to offer to a person: the likely patients, then the number's owner if nothing speaks against them."""
-    found, bearer = likely(claimed), owner_of(claimed)
-    if bearer and bearer not in found and not differences_from(claimed, bearer):
-        found.append(bearer)
+    """Whom to offer to a person: the likely patients, then those with a like number and one more thing in common.
+
+    So a new surname or a mistyped birth date does not make a second record unasked.
+    """
+    found, real = likely(claimed), claimed.without_dummies()
+    for bearer in Patient.objects.numbered_like(real.mrn).survivors().order_by("created_at"):
+        has_more_in_common = bearer.birth_date == real.birth_date or names_agree(real.name, bearer.name)
+        if bearer not in found and (has_more_in_common or not differences_from(claimed, bearer)):
+            found.append(bearer)
     return found

@@ -24,7 +24,7 @@ def _told(ruling: Ruling, incoming: Incoming, actor: Actor) -> Outcome:
     elif ruling.patient:
         outcome = Outcome("waiting", f"For {ruling.patient.identity}.")
     elif named := matching.candidates(incoming.named)[:1]:
-        outcome = Outcome("held", f"It names {incoming.named}, who is likely {named[0].identity}.")
+        outcome = Outcome("held", f"It names {incoming.named}, who may be {named[0].identity}.")
     elif incoming.named.is_complete:
         outcome = Outcome("waiting", f"For a new patient, {incoming.named}.")
     else:

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts.access import SignedInRequest
@@ -56,7 +57,7 @@ def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
         del form.fields["is_alone"]
 
     def move(mrn: str, shown: str, is_alone: bool = False) -> None:
-        other = matching.owner(mrn)
+        other = matching.meant_by(mrn)
         if other is None:
             raise Refusal("No patient has this record number.", "mrn")
         if shown != str(other.pk):
@@ -64,8 +65,12 @@ def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
                 raise Refusal("The film is this patient's already.", "mrn")
             form.data = {**request.POST.dict(), "shown": str(other.pk)}
             raise Refusal(_question(film, other), "mrn", names=[other])
+        study, former = film.study, film.patient
         amending.move(film, other, request.user, is_alone)
         messages.success(request, f"The film is now under {other.identity}.")
+        if left := Radiograph.objects.filter(study=study, study__patient=former, voided_at=None).count():
+            films = f"{left} other film{pluralize(left)}"
+            messages.warning(request, f"{former.identity} still has {films} of that study.")
 
     return form_page(request, form, move, submit="Move", **_about(film, "Move the {}"))
 

@@ -37,7 +37,7 @@ def new_patient(request: SignedInRequest) -> HttpResponse:
         if owner and owner.identity == typed:
             messages.info(request, "This patient has a record already.")
             return redirect(owner)
-        likely = matching.likely(typed)
+        likely = [patient for patient in matching.candidates(typed) if patient != owner]
         for patient in likely:
             if request.POST.get("same_as") == str(patient.pk):
                 registry.keep_outside_number(patient, typed, request.user)
