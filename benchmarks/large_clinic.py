@@ -1,4 +1,7 @@
-"""Fills an open site with made-up patients of ten studies each, for timing its pages. They have no film files."""
+"""Fills an open site with made-up patients of ten studies each, for timing its pages. They have no film files.
+
+A few hundred differ and are evaluated. The others are copies of those, row for row, under new ids, names and numbers.
+"""
 
 from dataclasses import asdict
 from datetime import date, timedelta
@@ -6,6 +9,7 @@ from datetime import date, timedelta
 import numpy as np
 from django.utils import timezone
 
+from benchmarks import copies
 from cobbtrack.accounts.models import User
 from measurements.models import Measurement, Patient, Radiograph, Study, TrackedCurve, Treatment
 from measurements.models.measurements import FilmCurve
@@ -17,13 +21,12 @@ from measurements.training.phantoms import draw_phantom
 
 STUDIES_EACH = 10
 VISITS_APART = timedelta(days=182)
+EVALUATED = 2 * VISITS_APART.days  # two for each day between visits
 
 
 def _patient(number: int, rng: np.random.Generator, surgeon: User, last_seen_on: date) -> Patient:
     """Aged 8 to 30. Four in five have a next visit, so that a week's clinic has about 300 of 10,000."""
     patient = Patient(
-        mrn=f"B{number:06}",
-        name=f"Patient {number}",
         birth_date=last_seen_on - timedelta(days=int(365 * rng.uniform(8, 30))),
         sex="F",
         surgeon=surgeon,
@@ -31,13 +34,12 @@ def _patient(number: int, rng: np.random.Generator, surgeon: User, last_seen_on:
     )
     if rng.random() < 0.8:
         patient.follow_up_on, patient.follow_up_set_on = last_seen_on + VISITS_APART, last_seen_on
-    patient.index_for_search()
+    copies.name(patient, number)
     return patient
 
 
-@writing()
-def add_patients(numbers: range) -> None:
-    rng, surgeon = np.random.default_rng(numbers.start), User.objects.get(username="surgeon")
+def _add_evaluated(numbers: range, rng: np.random.Generator) -> list[Patient]:
+    patients, surgeon = [], User.objects.get(username="surgeon")
     _, corners = draw_phantom({"T5": 15, "T12": -15, "L4": 8}, seed=0)
     spine = [Vertebra(level, points.round(1).tolist(), 0.9) for level, points in zip(LEVELS, corners, strict=True)]
     curves, vertebrae = find_curves(spine), [asdict(vertebra) for vertebra in spine]
@@ -74,3 +76,13 @@ def add_patients(numbers: range) -> None:
         if rng.random() < 0.2:
             Treatment.objects.create(patient=patient, kind=Treatment.Kind.BRACE, started_on=last_seen_on)
         reevaluate(patient.pk, "")
+        patients.append(Patient.objects.get(pk=patient.pk))
+    return patients
+
+
+@writing()
+def add_patients(numbers: range) -> None:
+    rng = np.random.default_rng(numbers.start)
+    originals = _add_evaluated(numbers[:EVALUATED], rng)
+    for start in range(EVALUATED, len(numbers), EVALUATED):
+        copies.add_copies(dict(zip(numbers[start:], originals, strict=False)), mask=int(rng.integers(1, 2**32)))
