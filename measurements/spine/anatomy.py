@@ -7,16 +7,12 @@ from functools import cached_property
 
 from measurements.spine.calibration import Calibration, Ruler, first_that_fits, lumbar_widths_px
 from measurements.spine.curves import Vertebra
-from measurements.spine.geometry import Line, Point, line_tilt_deg
+from measurements.spine.geometry import Line, Point, line_tilt_deg, middle
 from measurements.spine.landmarks import Edge, Landmark, Landmarks, forward, placed_endplates
 
 
 class NotMarked(LookupError):
     """A value needs a vertebra, a point, a level or a scale that this film lacks."""
-
-
-def middle(points: Sequence[Point]) -> Point:
-    return [sum(point[axis] for point in points) / len(points) for axis in (0, 1)]
 
 
 @dataclass(frozen=True)

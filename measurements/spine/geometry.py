@@ -21,6 +21,10 @@ class GeometryError(ValueError):
     """Points from which no angle follows."""
 
 
+def middle(points: Sequence[Point]) -> Point:
+    return [sum(point[axis] for point in points) / len(points) for axis in (0, 1)]
+
+
 def line_tilt_deg(line: ArrayLike) -> float:
     """A line's slope from -90° to 90°, positive when its right end is lower, in either point order."""
     left, right = sorted(np.asarray(line, float).tolist())

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from measurements.spine.geometry import GeometryError, Point
+from measurements.spine.geometry import GeometryError, Point, middle
 from measurements.spine.levels import SPINE_LEVELS, level_above
 
 Landmarks = Mapping[str, Sequence[Point]]
@@ -77,7 +77,7 @@ def forward(landmarks: Landmarks) -> int | None:
 
 
 def _height(points: Sequence[Point]) -> float:
-    return -sum(y for _, y in points) / len(points)
+    return -middle(points)[1]
 
 
 def _check_order(landmarks: Landmarks, known: Mapping[str, Landmark]) -> None:
@@ -90,6 +90,19 @@ def _check_order(landmarks: Landmarks, known: Mapping[str, Landmark]) -> None:
                     f"{known[code].name} lies below {known[lower_code].name}. "
                     "Place it again, or turn the film if it is not upright."
                 )
+
+
+def _check_pelvis(hips: Point, sacrum: Sequence[Point]) -> None:
+    (rear_x, rear_y), (front_x, front_y) = sacrum
+    hips_x, hips_y = hips
+    sacrum_x, sacrum_y = middle(sacrum)
+    if hips_y < sacrum_y:
+        raise GeometryError("The femoral heads lie above S1. Place them again, or turn the film if it is not upright.")
+    # Along S1's endplate the hips always lie to the front: nobody has a negative pelvic incidence.
+    if (front_x - rear_x) * (hips_x - sacrum_x) + (front_y - rear_y) * (hips_y - sacrum_y) < 0:
+        raise GeometryError(
+            "By these points the hips lie behind the sacrum. Press “Swap front and rear”, or place them again."
+        )
 
 
 def check_landmarks(view: str, landmarks: Landmarks) -> None:
@@ -105,5 +118,5 @@ def check_landmarks(view: str, landmarks: Landmarks) -> None:
         raise GeometryError("The endplates do not all run the same way, from rear to front. Place the odd one again.")
     _check_order(landmarks, known)
     hips, sacrum = landmarks.get(FEMORAL_HEADS.code), landmarks.get(S1_ENDPLATE.code)
-    if hips and sacrum and _height(hips) > _height(sacrum):
-        raise GeometryError("The femoral heads lie above S1. Place them again, or turn the film if it is not upright.")
+    if hips and sacrum:
+        _check_pelvis(middle(hips), sacrum)

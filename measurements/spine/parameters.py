@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from measurements.spine import landmarks
-from measurements.spine.anatomy import Anatomy, NotMarked, middle
+from measurements.spine.anatomy import Anatomy, NotMarked
 from measurements.spine.calibration import ScaleSource
-from measurements.spine.geometry import whole_degrees
+from measurements.spine.geometry import middle, whole_degrees
 from measurements.spine.landmarks import C7_CENTRE, S1_ENDPLATE, S1_MIDDLE, Landmark, endplate
 from measurements.spine.levels import level_below
 

@@ -69,6 +69,17 @@ def test_points_are_placed_and_taken_back_by_keyboard(clinic, cobb):
     cobb.sees("Mark the centre of one femoral head.")
 
 
+def test_zoomed_in_the_film_moves_on_to_the_next_point(clinic, cobb):
+    page, points = open_film(cobb, laterals.unmeasured(clinic)), laterals.phantom().landmarks
+    page.mouse.move(*on_screen(page, points["S1_upper"][0]))
+    for _ in range(6):
+        page.mouse.wheel(0, -100)
+    page.wait_for_function("() => document.querySelector('.stage img').getBoundingClientRect().height > 2200")
+    for code in ASKED_FOR[:6]:
+        mark(page, points[code])
+    value(page, "sva").to_have_text("15 mm")
+
+
 def test_a_refused_picture_becomes_a_lateral_view_in_one_click(clinic, cobb):
     film = clinic.measured(data=encoded(laterals.phantom().pixels, "JPEG"))
     open_film(cobb, film)

@@ -132,6 +132,7 @@ def test_a_ruler_gives_a_picture_its_lengths(clinic, cobb):
     page = open_film(cobb, film)
     cobb.click("Propose C7 and S1")
     value(page, "coronal_balance").to_have_count(0)
+    cobb.sees("also signs the curves")
     page.keyboard.press("r")
     mark(page, [(100, 400), (100, 1400)])
     cobb.fill({"True length (mm)": 40}, "Set the scale")
@@ -161,3 +162,19 @@ def test_two_visits_face_the_same_way_and_zoom_together(clinic, cobb):
     page.locator(".stage").first.hover()
     page.mouse.wheel(0, -100)
     page.wait_for_function("h => document.querySelectorAll('.centreline')[1].getBBox().height > 1.15 * h", arg=height)
+
+
+def test_compare_opens_on_two_standing_visits_though_the_latest_film_is_in_a_brace(clinic, cobb):
+    standing = [clinic.measured(30, days) for days in (400, 200)]
+    clinic.measured(30, 10, in_brace=True)
+    cobb.page.goto(clinic.patient.get_absolute_url())
+    cobb.click("Compare")
+    for label, film in zip(("Earlier film", "Later film"), standing, strict=True):
+        expect(cobb.page.get_by_label(label)).to_have_value(str(film.pk))
+
+
+def test_a_sentence_for_the_notes_is_copied(clinic, cobb):
+    cobb.page.goto(clinic.imported((190, 24), (10, 31)).get_absolute_url())
+    cobb.click("Copy for notes")
+    cobb.sees("Copied")
+    assert "31°" in cobb.page.evaluate("navigator.clipboard.readText()")

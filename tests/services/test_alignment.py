@@ -8,8 +8,8 @@ from PIL import Image
 from measurements import alignment
 from measurements.models import Radiograph, Treatment
 from measurements.reports.pictures import annotated_jpeg
-from measurements.services.drawing.past_scales import read_scale
 from measurements.services.films import amending, review
+from measurements.services.films.past_scales import read_scale
 from measurements.services.writing import Refusal
 from measurements.spine.calibration import Ruler
 from tests import laterals

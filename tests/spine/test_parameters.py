@@ -119,6 +119,11 @@ def test_the_first_plausible_scale_is_used(header_mm_per_px, ruler_mm, source):
     assert {value.scale for value in parameters_of(film)} == {None, source}
 
 
+def test_an_impossible_pixel_spacing_gives_way_to_the_size_at_the_detector():
+    film = Anatomy(vertebrae=spine(), calibration=Calibration(3, "pixel_spacing", detector_mm_per_px=0.5))
+    assert film.scale == Calibration(0.5, "imager_pixel_spacing")
+
+
 def test_a_lateral_films_scale_is_judged_by_its_endplates():
     assert "sva" not in values(Anatomy("lateral", landmarks=WORKED_CASE, calibration=Calibration(3, "pixel_spacing")))
 
@@ -146,6 +151,7 @@ def test_an_unconfirmed_side_marks_only_the_values_that_have_one():
         ({"T5_upper": [(80, 480), (80, 480)]}, "side by side"),
         ({"C7_centre": [(130, 600)]}, "C7's centre lies below T5's upper endplate"),
         ({"femoral_heads": [(131, 800), (131, 800)]}, "above S1"),
+        ({code: points[::-1] for code, points in WORKED_CASE.items()}, "Swap front and rear"),
         ({"clavicles": line(0, 0, 0)}, "do not belong"),
         ({"S1_upper": [(100, 900)]}, "do not belong"),
     ],

@@ -40,6 +40,19 @@ def test_signing_from_a_visit_leads_back_to_it(clinic):
     )
 
 
+def test_correcting_a_signed_film_stays_on_it(clinic):
+    film, other = clinic.measured(30, 190), clinic.measured(30, 10)
+    drawing = {"vertebrae": film.current.vertebrae, "curves": [{"upper": "T5", "lower": "T12"}]}
+    assert sign_off(clinic, film).json()["next"] == other.get_absolute_url()
+    assert sign_off(clinic, film, **drawing).json()["next"] == film.get_absolute_url()
+
+
+def test_a_stale_page_does_not_turn_a_measured_film_into_a_lateral(clinic):
+    film = clinic.measured()
+    page = clinic.browser("staff").post(reverse("keep_as_lateral", args=[film.pk]), follow=True)
+    assert "has since been measured" in page.text and Radiograph.objects.get().view == "frontal"
+
+
 def test_staff_see_the_values_and_can_neither_compute_nor_sign(clinic):
     film, staff = laterals.measured(clinic), clinic.browser("staff")
     page = staff.get(film.get_absolute_url()).text
@@ -56,6 +69,7 @@ def test_live_values_save_nothing_and_say_what_is_wrong(clinic):
         return client.post(f"{film.get_absolute_url()}values/", body, "application/json").json()["html"]
 
     assert "45°" in shown(S1_upper=[[0, 0], [50, 50]])
+    assert "unusual" in shown(S1_upper=[[50, 50], [0, 0]]) and "unusual" not in shown(S1_upper=[[50, 0], [0, 50]])
     assert "side by side" in shown(S1_upper=[[0, 0], [0, 0]])
     assert film.measurements.count() == 1
 

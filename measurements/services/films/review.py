@@ -8,12 +8,12 @@ from django.utils import timezone
 from cobbtrack.accounts.models import User
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.models import Measurement, Radiograph
-from measurements.services.drawing import drafts
-from measurements.services.drawing.differences import differences, differences_text
-from measurements.services.drawing.drafts import DrawnCurve as DrawnCurve
-from measurements.services.drawing.drafts import Marks as Marks
-from measurements.services.films import versions
+from measurements.models.films import View
+from measurements.services.films import amending, drafts, versions
 from measurements.services.films.changing import changing, refresh
+from measurements.services.films.differences import differences, differences_text
+from measurements.services.films.drafts import DrawnCurve as DrawnCurve
+from measurements.services.films.drafts import Marks as Marks
 from measurements.services.writing import Conflict, Refusal, writing
 from measurements.spine.curves import Vertebra
 from measurements.trends import trend_of
@@ -55,6 +55,15 @@ def accept(film: Radiograph, version: int, surgeon: User) -> None:
             reviewed_at=timezone.now(),
         )
         versions.touch(film, "reviewed", current=current)
+
+
+@writing()
+def keep_as_lateral(film: Radiograph, actor: User) -> None:
+    """For a picture that the network refused. From a page left open, it must not void a colleague's curves."""
+    refresh(film)
+    if film.curves:
+        raise Conflict("This film has since been measured as a frontal view. If that is wrong, use Edit details.")
+    amending.amend(film, actor, view=View.LATERAL)
 
 
 def _drawn(measurement: Measurement) -> str:

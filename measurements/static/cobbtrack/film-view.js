@@ -87,6 +87,14 @@ export class FilmView {
     this.#pan([-past(x, this.stage.clientWidth), -past(y, this.stage.clientHeight)]);
   }
 
+  /** The same, but to the middle, for a point that is only a guess. */
+  bringUp(point) {
+    const [x, y] = this.toScreen(point);
+    const { clientWidth, clientHeight } = this.stage;
+    const isWellInSight = Math.abs(x / clientWidth - 0.5) < 0.4 && Math.abs(y / clientHeight - 0.5) < 0.4;
+    if (!isWellInSight) this.#pan([clientWidth / 2 - x, clientHeight / 2 - y]);
+  }
+
   #pan([x, y]) {
     const { look } = this.lightbox;
     this.lightbox.set({ x: look.x - x / this.#unit, y: look.y - y / this.#unit });

@@ -81,6 +81,8 @@ export class Guide {
       byId("guide-skip").hidden = this.#steps.length < 2;
       byId("guide-stop").textContent = this.#steps.length > 1 ? "Done" : "Cancel";
       view.stage.focus({ preventScroll: true });
+      // Small endplates are marked zoomed in, where the next one may be out of sight.
+      if (at && !points.length && view.lightbox.look.zoom > 1) view.bringUp(view.within(this.#expected()));
       if (this.#cross) this.#aim(this.#expected());
     }
     this.onChange();

@@ -33,12 +33,14 @@ export class Ruler {
   }
 
   get #text() {
-    const { mmPerPx } = this.editor.view.drawing;
-    return mmPerPx ? `${Math.round(distance(...this.#ends) * mmPerPx)} mm` : "no scale";
+    const { scale } = this.editor.view.drawing;
+    return scale ? `${Math.round(distance(...this.#ends) * scale.mmPerPx)} mm` : "no scale";
   }
 
   show() {
+    const { scale } = this.editor.view.drawing;
     byId("ruler-panel").hidden = !this.#ends;
+    byId("ruler-scale").textContent = scale ? `Scale: ${scale.name}.` : "";
     if (this.#ends) byId("ruler-length").textContent = this.#text;
     if (this.canEdit) byId("ruler-remove").hidden = !this.editor.spine.ruler;
   }

@@ -25,18 +25,18 @@ export class LiveValues {
     this.#isAsking = true;
     this.shownFor = JSON.stringify(spine);
     values.setAttribute("aria-busy", true);
-    let mmPerPx = null;
+    let scale = null;
     try {
       const answer = await post(this.url, { ...spine, curves: spine.curves.filter(hasLevels), version: view.drawing.version });
       values.innerHTML = answer.html;
-      mmPerPx = answer.mmPerPx;
+      scale = answer.scale;
     } catch (error) {
       values.textContent = error.message;
     }
     values.removeAttribute("aria-busy");
     this.#isAsking = false;
-    if (mmPerPx === view.drawing.mmPerPx) return this.show();
-    view.drawing.mmPerPx = mmPerPx;
+    if (JSON.stringify(scale) === JSON.stringify(view.drawing.scale)) return this.show();
+    view.drawing.scale = scale;
     this.editor.show();
   }
 }
@@ -56,6 +56,14 @@ export class SignOff {
     return this.editor.isEdited || this.editor.view.drawing.version !== this.currentVersion;
   }
 
+  /** Points and a ruler are kept only in a signed version, so whoever adds them also answers for the curves. */
+  get #note() {
+    const { spine, view } = this.editor;
+    const { landmarks, ruler } = view.drawing;
+    const hasNewMarks = JSON.stringify([spine.landmarks, spine.ruler]) !== JSON.stringify([landmarks, ruler]);
+    return hasNewMarks && spine.curves.length && !this.wasSigned ? "Saving the points or the scale also signs the curves. Check them first." : "";
+  }
+
   #label(hasValues) {
     if (this.#isCorrection || !hasValues) return "Save and sign off (A)";
     return this.wasSigned ? "Signed off" : "Accept and go on (A)";
@@ -69,7 +77,7 @@ export class SignOff {
     const isUnseen = !view.image.naturalWidth; // nobody accepts a film that they cannot see yet
     byId("sign").textContent = this.#label(hasValues);
     byId("sign").disabled = isDone || isUnseen || !hasValues || hindrances.length > 0 || this.#isSending || guide.isMidStep;
-    byId("hindrance").textContent = hindrances.join(" ");
+    byId("signing-note").textContent = hindrances.join(" ") || this.#note;
     byId("undo").disabled = !this.editor.isEdited;
   }
 

@@ -65,7 +65,9 @@ export function sketch(view, landmark, number, facing) {
   const picture = (kind, viewBox, r) => {
     const line = landmark.edge ? [svg("polyline", { class: "sought", points: points[landmark.code].join(" ") })] : [];
     const target = svg("circle", { class: "target", cx: x, cy: y, r });
-    return svg("svg", { class: kind, viewBox, "aria-hidden": true }, svg("g", { transform: `scale(${facing} 1)` }, ...bones(view, points), ...line, target));
+    const drawn = svg("g", { transform: `scale(${facing} 1)` }, ...bones(view, points), ...line, target);
+    const names = kind === "whole" && view === "lateral" ? [svg("text", { x: 40 * facing, y: 130, "text-anchor": "middle" }, "Front")] : [];
+    return svg("svg", { class: kind, viewBox, "aria-hidden": true }, drawn, ...names);
   };
   const [middleX, middleY] = mean(points[landmark.code]);
   const closeTo = landmark.edge || view === "lateral" ? [middleX, middleY] : [x, y];

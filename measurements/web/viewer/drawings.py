@@ -7,10 +7,11 @@ from django.urls import reverse
 
 from measurements import alignment
 from measurements.models import Measurement, Radiograph
-from measurements.services.drawing.differences import curve_title
+from measurements.services.films.differences import curve_title
 from measurements.spine.curves import centreline
 from measurements.spine.landmarks import forward
 from measurements.trends import Trend, trend_of
+from measurements.web.viewer.panels import scale_of
 
 
 def drawing_of(version: Measurement | None, trend: Trend) -> dict[str, Any] | None:
@@ -36,7 +37,7 @@ def drawing_of(version: Measurement | None, trend: Trend) -> dict[str, Any] | No
         "curves": curves,
         "landmarks": version.landmarks,
         "ruler": version.ruler,
-        "mmPerPx": anatomy.scale.mm_per_px if anatomy.scale else None,
+        "scale": scale_of(anatomy),
         "fused": {"uiv": anatomy.uiv, "liv": anatomy.liv} if anatomy.is_instrumented else None,
     }
 

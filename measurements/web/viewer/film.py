@@ -15,7 +15,7 @@ from measurements.models import Measurement, Radiograph, Study
 from measurements.models.films import View
 from measurements.reports.downloads import preview_response, thumbnail_response
 from measurements.services.care.tasks import link_question
-from measurements.services.films import amending, renumbering
+from measurements.services.films import renumbering, review
 from measurements.services.intake import questions
 from measurements.trends import trend_of
 from measurements.web.patient.pulse import patient_pulse_of
@@ -65,7 +65,7 @@ def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
 @require_POST
 def keep_as_lateral(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     shown = film_or_404(film_id)
-    return attempt(request, lambda: amending.amend(shown, request.user, view=View.LATERAL), shown)
+    return attempt(request, lambda: review.keep_as_lateral(shown, request.user), shown)
 
 
 def picture(request: SignedInRequest, measurement_id: UUID) -> HttpResponseBase:

@@ -6,12 +6,27 @@ from typing import Any
 
 from measurements import alignment
 from measurements.models import Measurement, Treatment
-from measurements.services.drawing.differences import differences, differences_text
+from measurements.services.films.differences import differences, differences_text
 from measurements.spine import landmarks
+from measurements.spine.anatomy import Anatomy
 from measurements.spine.calibration import SCALE_NAMES
 from measurements.spine.landmarks import Landmark
-from measurements.spine.parameters import parameters_of
+from measurements.spine.parameters import ParameterValue, parameters_of
 from measurements.trends import Trend
+
+# Negative in few patients, but in nearly all once front and rear are mistaken.
+SELDOM_NEGATIVE = ("sacral_slope", "thoracic_kyphosis")
+
+
+def _may_be_reversed(values: Sequence[ParameterValue]) -> bool:
+    telling = [value.value for value in values if value.code in SELDOM_NEGATIVE]
+    return bool(telling) and max(telling) < 0
+
+
+def scale_of(anatomy: Anatomy) -> dict[str, Any] | None:
+    if anatomy.scale is None:
+        return None
+    return {"mmPerPx": anatomy.scale.mm_per_px, "name": SCALE_NAMES[anatomy.scale.source]}
 
 
 def values_of(version: Measurement, treatments: Sequence[Treatment]) -> dict[str, Any]:
@@ -21,8 +36,8 @@ def values_of(version: Measurement, treatments: Sequence[Treatment]) -> dict[str
     return {
         "view": anatomy.view,
         "rows": values,
-        "scale": anatomy.scale,
-        "scale_name": SCALE_NAMES[anatomy.scale.source] if anatomy.scale else "",
+        "scale": scale_of(anatomy),
+        "may_be_reversed": _may_be_reversed(values),
         "is_scale_implausible": bool(anatomy.calibration and not anatomy.scale),
         "is_side_unconfirmed": any(value.is_side_unconfirmed for value in values),
         "is_spine_set_aside": bool(version.vertebrae and not anatomy.vertebrae),

@@ -16,9 +16,8 @@ from cobbtrack.accounts.access import SignedInRequest, needs
 from cobbtrack.accounts.permissions import Permission
 from cobbtrack.problems import problem
 from measurements.models import Radiograph
-from measurements.services.drawing import drafts
-from measurements.services.drawing.differences import curve_title
-from measurements.services.films import review
+from measurements.services.films import drafts, review
+from measurements.services.films.differences import curve_title
 from measurements.services.writing import Conflict, Refusal
 from measurements.spine.calibration import Ruler
 from measurements.spine.curves import Vertebra
@@ -105,13 +104,14 @@ def live_values(request: SignedInRequest, film_id: UUID) -> HttpResponse:
         values = values_of(drafts.draft(film, **_drawn(_given(request))), list(film.patient.treatments.all()))
     except Refusal as refusal:
         values = {"problem": str(refusal), "scale": None}
-    mm_per_px = values["scale"].mm_per_px if values["scale"] else None
-    return JsonResponse({"html": render_to_string("films/values.html", {"values": values}), "mmPerPx": mm_per_px})
+    return JsonResponse({"html": render_to_string("films/values.html", {"values": values}), "scale": values["scale"]})
 
 
-def _where_next(request: SignedInRequest, film: Radiograph) -> str:
+def _where_next(request: SignedInRequest, film: Radiograph, is_revised: bool) -> str:
     if request.GET.get("from") == "visit":
         return reverse("visit", args=[film.study.patient_id])
+    if is_revised:  # a signed film was not opened from the queue of films to sign
+        return film.get_absolute_url()
     if film.curves:
         return next_to_review(request, film.study.patient_id)
     # Laterals are not in the queue of films to sign: whoever measured one came for this patient.
@@ -131,11 +131,13 @@ def sign_off(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     film = film_or_404(film_id)
     try:
         given = _given(request)
-        if "curves" in given or "landmarks" in given:
+        is_correction = "curves" in given or "landmarks" in given
+        if is_correction:
             review.correct(film, given["version"], request.user, **_drawn(given))
         else:
             review.accept(film, given["version"], request.user)
     except Refusal as refusal:
         return JsonResponse(problem(refusal.code, str(refusal)), status=409 if isinstance(refusal, Conflict) else 400)
     messages.success(request, _signed_text(film))
-    return JsonResponse({"next": _where_next(request, film)})
+    was_signed = film.measurements.filter(version=given["version"]).exclude(reviewed_at=None).exists()
+    return JsonResponse({"next": _where_next(request, film, is_revised=is_correction and was_signed)})

@@ -1,1 +1,0 @@
-"""From what a surgeon drew to a version, and what that version changed."""
