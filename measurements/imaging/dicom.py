@@ -71,7 +71,7 @@ def _calibration(dataset: Dataset) -> Calibration | None:
     in_patient, at_detector = _spacing(dataset, "PixelSpacing"), _spacing(dataset, "ImagerPixelSpacing")
     # PS3.3 10.7.1.1: where the two are equal, the magnification has not been corrected.
     if in_patient and in_patient != at_detector:
-        return Calibration(min(in_patient), "pixel_spacing")
+        return Calibration(min(in_patient), "pixel_spacing", detector_mm_per_px=min(at_detector, default=None))
     return Calibration(min(at_detector), "imager_pixel_spacing") if at_detector else None
 
 

@@ -184,9 +184,15 @@ def test_forms_that_dcmtk_writes(command, colour, tmp_path):
 
 @pytest.mark.parametrize(
     ("number", "undoing"),
-    enumerate(
-        ("FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM", "TRANSPOSE", "ROTATE_90", "TRANSVERSE", "ROTATE_270"), 2
-    ),
+    [
+        (2, "FLIP_LEFT_RIGHT"),
+        (3, "ROTATE_180"),
+        (4, "FLIP_TOP_BOTTOM"),
+        (5, "TRANSPOSE"),
+        (6, "ROTATE_90"),
+        (7, "TRANSVERSE"),
+        (8, "ROTATE_270"),
+    ],
 )
 def test_every_exif_orientation(number, undoing):
     as_stored = Image.fromarray(PIXELS).transpose(Image.Transpose[undoing])

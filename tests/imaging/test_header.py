@@ -97,7 +97,7 @@ def test_a_coded_view(tags, expected):
 @pytest.mark.parametrize(
     ("in_patient", "at_detector", "expected"),
     [
-        ([0.18, 0.18], [0.2, 0.2], Calibration(0.18, "pixel_spacing")),
+        ([0.18, 0.18], [0.2, 0.2], Calibration(0.18, "pixel_spacing", detector_mm_per_px=0.2)),
         ([0.2, 0.2], [0.2, 0.2], Calibration(0.2, "imager_pixel_spacing")),
         ([0, 0], [0.2, 0.2], Calibration(0.2, "imager_pixel_spacing")),
         ([0.4, 0.2], None, Calibration(0.2, "pixel_spacing")),
