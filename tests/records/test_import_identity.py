@@ -32,6 +32,12 @@ def test_another_spelling_is_the_same_patient(clinic, name):
     assert run(history_csv((10, 41), name=name)).is_ready and clinic.patient.studies.count() == 1
 
 
+def test_anonymised_rows_do_not_become_one_patient(clinic):
+    errors = run(history_csv((190, 20), (10, 50), mrn="Anonymous", name="Anonymous")).errors
+    assert len(errors) == 2 and "could be anybody" in errors[0]
+    assert run(history_csv((10, 50), mrn="S-17", name="Anonymous")).is_ready
+
+
 def test_a_missing_sex_is_unknown(clinic):
     run(CLEAN.replace(",M,", ",,"))
     assert Patient.objects.get(mrn="B-2").sex == Patient.Sex.UNKNOWN

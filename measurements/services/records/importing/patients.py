@@ -73,6 +73,8 @@ class _Matcher:
         """The patient, or why the row is refused."""
         person = row.person
         claimed = Identity(person.mrn, person.name, person.birth_date, person.sex)
+        if claimed.is_anonymised and not claimed.without_dummies().mrn:
+            return f"{claimed} is an anonymiser's dummy, and could be anybody. Give each patient a number of their own."
         known = self.directory.known(claimed)
         patient = known or self.directory.owner(claimed.mrn)
         if patient is None:
