@@ -27,7 +27,10 @@ def _is_from_a_page(request: HttpRequest) -> bool:
 
 
 def _was_refused(request: HttpRequest) -> bool:
-    return any(message.level == messages.ERROR for message in messages.get_messages(request))
+    waiting: Any = messages.get_messages(request)
+    levels = [message.level for message in waiting]
+    waiting.used = False  # or reading them would count as showing them
+    return messages.ERROR in levels
 
 
 class RepeatedPostMiddleware:
