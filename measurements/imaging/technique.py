@@ -12,7 +12,8 @@ from measurements.imaging.header import FilmView, Posture
 T = TypeVar("T")
 
 OF_THE_IMAGE = ("SeriesDescription", "ImageComments")
-DESCRIPTIONS = (*OF_THE_IMAGE, "ProtocolName", "StudyDescription")  # the most particular first
+OF_THE_STUDY = ("ProtocolName", "StudyDescription")
+DESCRIPTIONS = (*OF_THE_IMAGE, *OF_THE_STUDY)  # the most particular first
 
 VIEW_POSITIONS: dict[str, FilmView] = {
     **dict.fromkeys(("AP", "PA"), "frontal"),
@@ -30,11 +31,13 @@ POSTURE_WORDS: dict[Posture, str] = {
     "sitting": r"\b(sitting|seated|semi ?erect)",
     "standing": r"\b(standing|(?<!semi )erect|upright)\b(?! (side ?)?bend)",
 }
-BRACE = r"(a |the )?(brace|orthosis|tlso|corset)"
+BRACE = r"(brace|orthosis|tlso|corset)\b"
+NAMED_BRACE = rf"(a |the )?(?!no |out |and |or )(\w+ )?{BRACE}"  # such as "a Boston brace"
 BRACE_WORDS = {
-    True: rf"\b(?<!not )(in|with|w/|wearing) ?{BRACE}|\bbraced\b|\bbrace on\b",
-    False: rf"\b(out of|out|without|w/o|no|not in|off) {BRACE}|\bunbraced\b|\bbrace off\b",
+    True: rf"\b(?<!not )(in |with |w/ ?|wearing ){NAMED_BRACE}|\bbraced\b|\bbrace on\b|\b(ap|pa) {BRACE}(?! off)",
+    False: rf"\b(out of|out|without|w/o|no|not in|off) {NAMED_BRACE}|\bunbraced\b|\bbrace off\b",
 }
+ALSO_BENDING = r"(\bwith|\bw/|\band|\bincl\w*\.?|[+&]) ?(\w+ )?(bend|sidebend|fulcrum|traction|flexion)"
 
 # From PS3.16's context groups 19, 20 and 4010, with the retired SNOMED RT codes that devices still send.
 CODE_MEANINGS = {
@@ -106,7 +109,9 @@ def view_of(dataset: Dataset, directions: str) -> FilmView:
 def posture_of(dataset: Dataset) -> Posture:
     """Standing is what devices and protocols say by default, so any other word outranks it. No code means bending."""
     coded = _named(POSTURE_WORDS, _coded_postures(dataset))
-    described = _named(POSTURE_WORDS, _descriptions(dataset))
+    # An examination "with bending" has a standing film too, and does not say which film this is.
+    of_the_study = [text for text in _descriptions(dataset, OF_THE_STUDY) if not re.search(ALSO_BENDING, text)]
+    described = _named(POSTURE_WORDS, _descriptions(dataset, OF_THE_IMAGE) + of_the_study)
     if tags.text(dataset, "ViewPosition").upper() in ("RLD", "LLD"):
         coded = "supine"
     if described == "bending" or coded in (None, "standing"):
