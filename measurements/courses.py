@@ -6,7 +6,7 @@ from datetime import date
 from django.utils import timezone
 
 from measurements.care.course import Brace, Course
-from measurements.models import Treatment
+from measurements.models import Decision, Radiograph, Treatment
 from measurements.progression import counting
 from measurements.progression.evaluation import Evaluation
 from measurements.progression.history import FilmValue
@@ -37,11 +37,11 @@ def _major_deg(evaluation: Evaluation) -> int | None:
     return max(latest.major.shown_deg, free.major.shown_deg)
 
 
-def _decided_on(trend: Trend, latest: FilmValue | None) -> date | None:
-    """A decision says nothing of a film that came after it, even one of the same day."""
-    decisions = list(trend.patient.decisions.all())
-    if latest and trend.films[latest.id].original:
-        decisions = [decision for decision in decisions if decision.created_at >= trend.films[latest.id].created_at]
+def _decided_on(decisions: Sequence[Decision], film: Radiograph | None) -> date | None:
+    """A decision says nothing of a film that got its first angle after it, even on the same day."""
+    if decisions and film and film.original:
+        measured_at = min(version.created_at for version in film.measurements.defer("vertebrae") if version.curves)
+        decisions = [decision for decision in decisions if decision.created_at >= measured_at]
     return max((decision.decided_on for decision in decisions), default=None)
 
 
@@ -50,6 +50,8 @@ def course_of(trend: Trend) -> Course:
     seen_on = [film.study.acquired_on for film in trend.films.values() if not film.is_voided]
     seen_on += [treatment.started_on for treatment in trend.treatments]
     seen_on += [record.day for record in growth]
+    decisions = list(patient.decisions.all())
+    seen_on += [decision.decided_on for decision in decisions]
     operation = last_operation(trend.treatments)
     latest = film_that_counts(trend.evaluation)
     return Course(
@@ -61,7 +63,7 @@ def course_of(trend: Trend) -> Course:
         operated_on=operation.started_on if operation else None,
         major_deg=_major_deg(trend.evaluation),
         film_on=latest.day if latest else None,
-        decided_on=_decided_on(trend, latest),
+        decided_on=_decided_on(decisions, trend.films[latest.id] if latest else None),
         next_visit_on=patient.follow_up_on,
         is_discharged=patient.discharged_on is not None,
     )

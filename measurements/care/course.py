@@ -21,7 +21,7 @@ class Brace:
 class Course:
     birth_date: date
     sex: str
-    last_seen_on: date
+    last_seen_on: date  # the latest film, treatment, growth entry or decision
     growth: Sequence[GrowthRecord] = ()
     braces: Sequence[Brace] = ()
     operated_on: date | None = None  # the latest operation; a lengthening is routine, and counts only if it is all

@@ -47,6 +47,11 @@ class Maturity:
         name = "age" if self.basis == Basis.AGE else self.basis.capitalize()
         return f"{name} {self.value}"
 
+    @property
+    def summary(self) -> str:
+        """For the lists, which store it: an age would go out of date there."""
+        return f"{self.label}, by age" if self.basis == Basis.AGE else f"{self.label}, {self.evidence}"
+
 
 @dataclass(frozen=True)
 class HeightVelocity:

@@ -90,9 +90,8 @@ def is_unseen(course: Course, today: date) -> bool:
 
 
 def _last_current_on(course: Course) -> date:
-    """A visit that was lately missed, or a decision, keeps a patient current as a film does."""
-    days = (course.last_seen_on, course.next_visit_on, course.decided_on)
-    return max(day for day in days if day) + DORMANT_AFTER
+    """A visit that was lately missed keeps a patient current, as one that was kept does."""
+    return max(course.last_seen_on, course.next_visit_on or date.min) + DORMANT_AFTER
 
 
 def is_dormant(course: Course, today: date) -> bool:

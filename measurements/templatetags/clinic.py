@@ -8,13 +8,14 @@ from django.template.defaulttags import querystring
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from measurements.models import Columns, Radiograph, View
+from measurements.models import Columns, Radiograph, View, WorkItem
 from measurements.progression.findings import REASON_NAMES, Reason
 from measurements.progression.wording import day_text, interval_text
 from measurements.reports.summary import taken_text
 from measurements.spine.geometry import whole_degrees
 
 register = template.Library()
+Kind = WorkItem.Kind
 SPARK_WIDTH, SPARK_HEIGHT, SPARK_MARGIN = 96, 32, 4
 SPARK_LEAST_SPAN = 20  # degrees or millimetres, so that noise does not look like a trend
 UNIT_SIGNS = {"deg": "°", "mm": "\N{NO-BREAK SPACE}mm"}
@@ -31,6 +32,15 @@ REVIEW_STATES = {
     "corrected": "Corrected",
     "imported": "Imported",
 }
+KIND_TONES: dict[str, str] = {
+    Kind.HIGH: "high",
+    Kind.WATCH: "watch",
+    Kind.OVERDUE: "watch",
+    Kind.UNSEEN: "watch",
+    Kind.FLAGGED: "doubt",
+    Kind.FAILED: "doubt",
+}
+FILM_TONES = {"queued": "busy", "running": "busy", "needs_review": "doubt", "refused": "doubt", "unreadable": "doubt"}
 TONES = {
     "High": "high",
     "Watch": "watch",
@@ -88,6 +98,23 @@ def state(film: Radiograph) -> str:
     if film.view == View.OTHER and not film.job:
         return "Other view"
     return STATES.get(film.status) or REVIEW_STATES[film.review_status]
+
+
+def _badge(label: str, tone: str) -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
+@register.filter
+def kind_badge(kind: str) -> SafeString:
+    """For a kind of work. An alert's priority is one too."""
+    return _badge(Kind(kind).label, KIND_TONES.get(kind, ""))
+
+
+@register.filter
+def film_badge(film: Radiograph) -> SafeString:
+    if film.is_voided or (film.view != View.FRONTAL and not film.job):
+        return _badge(state(film), "")
+    return _badge(state(film), FILM_TONES.get(film.status, ""))
 
 
 @register.filter

@@ -105,6 +105,17 @@ def test_an_open_page_of_an_erased_patient_clears_itself(clinic, visit):
     surgeon.faults[:] = [fault for fault in surgeon.faults if "404" not in fault]
 
 
+def test_the_notice_of_a_saved_visit_goes_when_the_patient_is_erased(clinic, visit):
+    surgeon = opened(visit, clinic, visit_of(clinic.patient))
+    surgeon.page.clock.install()
+    surgeon.click("Save visit")
+    surgeon.sees("Saved for Ada Lovelace")
+    erasing.erase(erasing.survey(clinic.patient), [], clinic.administrator)
+    surgeon.page.clock.fast_forward(5_000)
+    expect(surgeon.page.locator("body")).not_to_contain_text("Lovelace")
+    surgeon.faults[:] = [fault for fault in surgeon.faults if "404" not in fault]
+
+
 def test_the_lists_fit_a_phone(clinic, visit):
     long_name = clinic.imported((190, 22), (0, 52), mrn="2026-0001234567", name="Łucja Sørensen-Featherstonehaugh")
     plans.set_follow_up(long_name, days_ago(0), clinic.surgeon)

@@ -26,7 +26,7 @@ def test_the_clinic_list_says_whose_film_is_in_and_keeps_those_already_seen(clin
     plans.set_follow_up(clinic.imported((190, 20), mrn="B-1", name="Bea Jones"), days_ago(0), clinic.surgeon)
     assert due(clinic) == [("A-1", days_ago(0), False), ("B-1", None, False)]
     decisions.decide(clinic.patient, clinic.surgeon, "observe", days_ago(-180))
-    assert due(clinic) == [("A-1", days_ago(0), True), ("B-1", None, False)]
+    assert due(clinic) == [("B-1", None, False), ("A-1", days_ago(0), True)]
 
 
 def test_a_week_runs_from_monday_to_sunday(clinic):
@@ -65,6 +65,13 @@ def test_time_alone_brings_an_unseen_child_to_the_worklist(clinic):
     with patch("django.utils.timezone.now", lambda: timezone.make_aware(datetime.combine(days_ago(-10), time(9)))):
         assert evaluating.catch_up() == 0
     assert clinic.work_items() == ["Unseen"]
+
+
+def test_a_visit_without_a_film_counts_as_being_seen(clinic):
+    clinic.imported((900, 20))
+    decisions.decide(clinic.patient, clinic.surgeon, "observe", days_ago(-90))
+    plans.set_follow_up(clinic.patient, None, clinic.surgeon)
+    assert clinic.work_items() == [] and listed(clinic, "/clinic/no-next-visit/") == ["A-1"]
 
 
 def test_patients_are_sorted_and_filtered(clinic):

@@ -39,6 +39,11 @@ def test_a_next_visit_in_an_unlikely_year_is_refused(clinic, year):
     assert Patient.objects.get().follow_up_on is None
 
 
+def test_a_brace_cannot_end_in_an_unlikely_year(clinic):
+    page = open_form(clinic, "brace").submit(started_on=str(days_ago(90)), ended_on="2072-03-01")
+    assert "Check the year" in page.text
+
+
 def test_an_open_brace_form_keeps_a_colleagues_change(clinic):
     brace = treatments.save(Treatment(patient=clinic.patient, kind="brace", started_on=days_ago(90)), clinic.staff)
     page = open_form(clinic, "brace", brace.pk)

@@ -89,6 +89,28 @@ def test_a_film_that_comes_after_the_days_decision_still_needs_a_plan(clinic):
     assert Patient.objects.get().listing.plan_need == "no_brace"
 
 
+def test_a_film_that_is_measured_after_the_days_decision_still_needs_a_plan(clinic):
+    clinic.file(films.dicom(32), acquired_on=TODAY)
+    open_visit(clinic).submit(kind="observe")
+    clinic.work()
+    assert Patient.objects.get().listing.plan_need == "no_brace"
+
+
+def test_a_date_that_a_colleague_has_just_set_is_shown_before_it_is_replaced(clinic):
+    page = open_visit(clinic)
+    plans.set_follow_up(clinic.patient, days_ago(-14), clinic.surgeon)
+    page = page.submit()
+    assert "The next visit was set to" in page.text and Patient.objects.get().follow_up_on == days_ago(-14)
+    assert page.submit().is_redirected
+
+
+def test_acknowledging_twice_is_no_error(clinic):
+    clinic.imported((190, 22), (10, 32))
+    page = open_alert(clinic)
+    for _ in range(2):
+        assert page.submit(acknowledge="", note="Ring them", next_visit_on=str(days_ago(-14))).is_redirected
+
+
 def test_a_colleagues_decision_is_shown_before_another_is_added(clinic, progressing):
     clinic.colleague = User.objects.create_user("colleague", name="Dr Risser", is_surgeon=True)
     page = open_visit(clinic)

@@ -18,7 +18,7 @@ def rows(client, query=""):
 
 
 def listed(client, query=""):
-    return [(row.first.badge, row.patient.mrn) for row in rows(client, query)]
+    return [(row.first.get_kind_display(), row.patient.mrn) for row in rows(client, query)]
 
 
 def born_in(clinic, year, mrn, *values):

@@ -20,12 +20,15 @@ def acknowledge(
     """The alerts stay listed. The note stays with them for the decision, and a date is booked."""
     require(surgeon, Permission.DECIDE)
     patient = still_unmerged(patient)
+    live = list(patient.alerts.live())
+    to_change = [alert for alert in live if (alert.state, alert.note) != (Alert.State.ACKNOWLEDGED, note)]
+    if live and not to_change and next_visit_on in (None, patient.follow_up_on):
+        return  # a second click
     visits.check_seen(patient, seen)
-    for alert in patient.alerts.live():
-        if (alert.state, alert.note) != (Alert.State.ACKNOWLEDGED, note):
-            alert.amend(state=Alert.State.ACKNOWLEDGED, acknowledged_by=surgeon, note=note)
-            events.alert_event("acknowledged", alert)
-            audit.changed(surgeon, f"acknowledged alert {alert.pk}", patient.pk)
+    for alert in to_change:
+        alert.amend(state=Alert.State.ACKNOWLEDGED, acknowledged_by=surgeon, note=note)
+        events.alert_event("acknowledged", alert)
+        audit.changed(surgeon, f"acknowledged alert {alert.pk}", patient.pk)
     if next_visit_on:
         plans.check_visit_ahead(next_visit_on, patient.birth_date, "next_visit_on")
         plans.set_follow_up(patient, next_visit_on, surgeon)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from measurements.care import recall, risk
 from measurements.care.course import Course
 from measurements.models import Alert, Columns, WorkItem
-from measurements.progression.wording import interval_text
+from measurements.progression.wording import day_text
 from measurements.services.care import figures
 from measurements.services.care.tasks import tasks_of
 from measurements.trends import Trend
@@ -26,7 +26,7 @@ def _alert_item(alert: Alert, trend: Trend) -> WorkItem:
 def _unseen_item(trend: Trend, course: Course) -> WorkItem:
     usual = recall.usual_next_visit(course, course.last_seen_on)
     text = (
-        f"Not seen for {interval_text(course.last_seen_on, trend.today)}, and no visit is planned. "
+        f"Not seen since {day_text(course.last_seen_on)}, and no visit is planned. "
         f"The usual next visit was {usual.reason}."
     )
     return WorkItem(kind=Kind.UNSEEN, text=text, path=trend.patient.get_absolute_url())

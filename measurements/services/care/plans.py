@@ -17,8 +17,8 @@ from measurements.services.writing import Refusal, check_day, writing
 FURTHEST_VISIT_YEARS = 5
 
 
-def check_next_visit(day: date, birth_date: date, field: str) -> None:
-    """A date that has passed is allowed: it is a visit that was missed."""
+def check_planned_day(day: date, birth_date: date, field: str) -> None:
+    """For a next visit or a brace's end. One that has passed is allowed, such as a visit that was missed."""
     if day < birth_date:
         raise Refusal(f"{day_text(day)} is before the patient's birth date. Check the year.", field)
     if day > timezone.localdate() + relativedelta(years=FURTHEST_VISIT_YEARS):
@@ -28,7 +28,7 @@ def check_next_visit(day: date, birth_date: date, field: str) -> None:
 def check_visit_ahead(day: date, birth_date: date, field: str) -> None:
     if day < timezone.localdate():
         raise Refusal("The next visit cannot be in the past.", field)
-    check_next_visit(day, birth_date, field)
+    check_planned_day(day, birth_date, field)
 
 
 def _replan(patient: Patient, actor: Actor, deed: str, follow_up_on: date | None, discharged_on: date | None) -> None:
@@ -45,7 +45,7 @@ def set_follow_up(patient: Patient, due_on: date | None, actor: Actor) -> None:
     require(actor, Permission.PLAN_VISITS)
     patient = still_unmerged(patient)
     if due_on:
-        check_next_visit(due_on, patient.birth_date, "follow_up_on")
+        check_planned_day(due_on, patient.birth_date, "follow_up_on")
         _replan(patient, actor, "set the next visit", follow_up_on=due_on, discharged_on=None)
     else:
         _replan(patient, actor, "cleared the next visit", follow_up_on=None, discharged_on=patient.discharged_on)

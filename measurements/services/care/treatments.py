@@ -9,6 +9,7 @@ from measurements.models import Treatment
 from measurements.models.care import FUSION_LEVELS
 from measurements.progression.wording import day_text
 from measurements.services.alerts.evaluating import reevaluate
+from measurements.services.care.plans import check_planned_day
 from measurements.services.care.saving import check_fields, save_audited
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.writing import Conflict, Refusal, check_day, writing
@@ -24,6 +25,8 @@ def _check(treatment: Treatment) -> None:
     check_day(treatment.started_on, treatment.patient.birth_date, "started_on")
     if treatment.ended_on and treatment.ended_on < treatment.started_on:
         raise Refusal("A brace cannot end before it starts.", "ended_on")
+    if treatment.ended_on:
+        check_planned_day(treatment.ended_on, treatment.patient.birth_date, "ended_on")
     levels = [level for level, _ in FUSION_LEVELS]
     if bool(treatment.upper_level) != bool(treatment.lower_level):
         raise Refusal("Give both levels, or neither.", "lower_level")

@@ -31,6 +31,7 @@ class Seen:
 
     evidence: str
     last_decision: str
+    planned_on: str  # the next visit
 
     @classmethod
     def now(cls, patient: Patient) -> "Seen":
@@ -39,7 +40,11 @@ class Seen:
         films = Radiograph.objects.filter(study__patient=patient, voided_at=None).order_by("pk")
         facts = films.values_list("pk", "current", "study__acquired_on", "view", "posture", "in_brace")
         last = patient.decisions.last()
-        return cls(hashlib.sha256(repr([*alerts, *facts]).encode()).hexdigest(), str(last.pk) if last else "")
+        return cls(
+            evidence=hashlib.sha256(repr([*alerts, *facts]).encode()).hexdigest(),
+            last_decision=str(last.pk) if last else "",
+            planned_on=str(patient.follow_up_on or ""),
+        )
 
 
 @dataclass(frozen=True)
@@ -67,8 +72,14 @@ def check_seen(patient: Patient, seen: Seen) -> None:
             f"{last.surgeon} recorded “{last.get_kind_display()}” on {day_text(last.decided_on)}, while this page "
             f"was open. {KEPT} Save again to add your decision after that one."
         )
+    changes = []
     if present.evidence != seen.evidence:
-        raise Stale(f"New evidence has come since you opened this page. {KEPT} Read it, then save again.")
+        changes.append("New evidence has come since you opened this page.")
+    if present.planned_on != seen.planned_on:
+        plan = f"set to {day_text(patient.follow_up_on)}" if patient.follow_up_on else "cleared"
+        changes.append(f"The next visit was {plan} while this page was open.")
+    if changes:
+        raise Stale(f"{' '.join(changes)} {KEPT} Check it, then save again.")
 
 
 def _same_decision(patient: Patient, surgeon: User, visit: Visit) -> Decision | None:

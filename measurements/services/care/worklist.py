@@ -46,7 +46,8 @@ def _treatment(trend: Trend) -> tuple[Listing.Care, str]:
     operation = last_operation(trend.treatments)
     braces = [treatment for treatment in trend.treatments if treatment.is_brace_on(trend.today)]
     if operation:
-        return Listing.Care.OPERATED, f"{operation}, {operation.started_on:%b %Y}"
+        and_brace = "; in a brace" if braces else ""
+        return Listing.Care.OPERATED, f"{operation}, {operation.started_on:%b %Y}{and_brace}"
     if braces:
         return Listing.Care.BRACED, str(braces[-1])
     return Listing.Care.OBSERVED, Listing.Care.OBSERVED.label
@@ -68,7 +69,7 @@ def _listing(trend: Trend, course: Course, alerts: Sequence[Alert], items: Seque
         written_at=timezone.now(),
         stale_on=recall.next_change_on(course, today),
         is_growing=maturity.is_growing,
-        maturity=f"{maturity.label}, {maturity.evidence}",
+        maturity=maturity.summary,
         plan_need=plan_needed(course, today) or "",
         last_seen_on=course.last_seen_on,
         **figures.of_major_curve(trend.evaluation),

@@ -15,6 +15,13 @@ function leaveIfGone(error) {
   location.replace(location.pathname + location.search); // a reload would send a refused form again
 }
 
+/** Someone who works by keyboard keeps their place. */
+function replaceLive(part, fresh) {
+  const focusedLink = part.contains(document.activeElement) && document.activeElement.getAttribute("href");
+  part.replaceWith(fresh ?? "");
+  if (focusedLink) fresh?.querySelector(`a[href="${CSS.escape(focusedLink)}"]`)?.focus({ preventScroll: true });
+}
+
 async function refreshWhenChanged() {
   const watched = document.querySelector("[data-pulse-url]");
   if (!watched) return;
@@ -22,7 +29,7 @@ async function refreshWhenChanged() {
     if (!document.hidden && (await ask(watched.dataset.pulseUrl)).pulse !== watched.dataset.pulse) {
       const page = await freshPage();
       if (page.getElementById(watched.id)) {
-        for (const part of document.querySelectorAll("[data-live]")) part.replaceWith(page.getElementById(part.id) ?? "");
+        for (const part of document.querySelectorAll("[data-live]")) replaceLive(part, page.getElementById(part.id));
         document.dispatchEvent(new Event("refreshed"));
       }
     }
@@ -33,11 +40,11 @@ async function refreshWhenChanged() {
 }
 setTimeout(refreshWhenChanged, 500);
 
+const patientUrls = new Set([...document.querySelectorAll("[data-patient-url]")].map(({ dataset }) => dataset.patientUrl));
 function checkStillAllowed() {
-  const { sessionUrl, patientUrl } = document.body.dataset;
-  ask(patientUrl ?? sessionUrl).catch(leaveIfGone);
+  for (const url of patientUrls.size ? patientUrls : [document.body.dataset.sessionUrl]) ask(url).catch(leaveIfGone);
 }
-setInterval(checkStillAllowed, document.body.dataset.patientUrl ? PATIENT_CHECK_MS : SESSION_CHECK_MS);
+setInterval(checkStillAllowed, patientUrls.size ? PATIENT_CHECK_MS : SESSION_CHECK_MS);
 
 let reportedAt = Date.now();
 function reportActivity() {
@@ -64,5 +71,7 @@ document.addEventListener("input", async ({ target }) => {
   if (!target.list?.dataset.url) return;
   const typed = target.value;
   const { patients } = await ask(`${target.list.dataset.url}?${new URLSearchParams({ q: typed })}`);
-  if (typed === target.value) target.list.replaceChildren(...patients.map(({ mrn, identity }) => new Option(identity, mrn)));
+  // The browser hides an option that lacks the typed letters, as "Łucja" lacks "lucja".
+  const label = (identity) => (identity.toLowerCase().includes(typed.toLowerCase()) ? identity : `${identity} · found by ${typed}`);
+  if (typed === target.value) target.list.replaceChildren(...patients.map(({ mrn, identity }) => new Option(label(identity), mrn)));
 });

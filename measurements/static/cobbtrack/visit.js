@@ -50,8 +50,9 @@ function openBeside({ target }) {
 }
 
 function noticeChanges() {
-  const { evidence, lastDecision } = document.querySelector("[data-evidence]").dataset;
-  if (evidence === form.elements.evidence.value && lastDecision === form.elements.last_decision.value) return;
+  const now = document.querySelector("[data-evidence]").dataset;
+  const { evidence, last_decision, planned_on } = form.elements;
+  if (now.evidence === evidence.value && now.lastDecision === last_decision.value && now.plannedOn === planned_on.value) return;
   if (isTyped) document.getElementById("changed").hidden = false;
   else location.reload();
 }

@@ -16,7 +16,7 @@ from measurements.services.care import acknowledging, visits
 from measurements.trends import Trend, trend_of
 from measurements.web.clinic import deciding
 from measurements.web.clinic.forms import DecisionForm
-from measurements.web.clinic.rows import patient_pulse_of
+from measurements.web.patient.pulse import patient_pulse_of
 from measurements.web.shortcuts import posted
 from measurements.web.viewer.drawings import pair_of
 

@@ -23,7 +23,7 @@ FILM_AHEAD_OF_VISIT = timedelta(days=7)
 @dataclass(frozen=True)
 class Appointment:
     patient: Patient
-    alert: str  # the label of her most urgent one
+    alert: str  # the priority of her most urgent one
     film_on: date | None  # the film for this visit, once it is in
     has_waiting_film: bool
     decision: Decision | None
@@ -42,18 +42,18 @@ def _film_for(visit_on: date, film_days: list[date]) -> date | None:
     return max((day for day in film_days if visit_on - FILM_AHEAD_OF_VISIT <= day <= visit_on), default=None)
 
 
-def _alert_labels(patients: QuerySet[Patient]) -> dict[UUID, str]:
+def _alert_priorities(patients: QuerySet[Patient]) -> dict[UUID, str]:
     most_urgent = WorkItem.objects.filter(patient__in=patients, place=0)
     alerts = most_urgent.filter(kind__in=(WorkItem.Kind.HIGH, WorkItem.Kind.WATCH))
-    return {patient_id: WorkItem.Kind(kind).label for patient_id, kind in alerts.values_list("patient", "kind")}
+    return dict(alerts.values_list("patient", "kind"))
 
 
 def _appointments(whose: SurgeonFilter, first: date, last: date) -> dict[date, list[Appointment]]:
-    """Those who are due, and those decided on that day: a visit that is saved moves the patient's date."""
+    """Those who are due, then those decided on that day: a visit that is saved moves the patient's date."""
     decisions = Decision.objects.filter(decided_on__range=(first, last))
     decided = {(decision.patient_id, decision.decided_on): decision for decision in decisions}
     chosen = whose.patients().filter(Q(follow_up_on__range=(first, last)) | Q(pk__in=decisions.values("patient")))
-    film_days, alerts = _film_days(chosen, first, last), _alert_labels(chosen)
+    film_days, alerts = _film_days(chosen, first, last), _alert_priorities(chosen)
     waiting = set(Arrival.objects.values_list("patient", flat=True))
     patients = list(chosen.select_related("listing").defer("listing__spark").order_by("search_text"))
 
@@ -71,6 +71,8 @@ def _appointments(whose: SurgeonFilter, first: date, last: date) -> dict[date, l
                     decision=decision,
                 )
                 by_day.setdefault(day, []).append(appointment)
+    for appointments in by_day.values():
+        appointments.sort(key=lambda appointment: appointment.decision is not None)
     return by_day
 
 

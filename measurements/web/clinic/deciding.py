@@ -12,7 +12,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from cobbtrack.accounts.access import SignedInRequest
 from measurements.care.course import Course
@@ -24,6 +24,7 @@ from measurements.services.care import visits
 from measurements.services.writing import Refusal
 from measurements.trends import Trend
 from measurements.web.clinic.forms import DecisionForm
+from measurements.web.clinic.presence import name_in_notice
 from measurements.web.shortcuts import show_refusal
 
 LISTS = ("clinic_list", "needs_a_plan", "no_next_visit")
@@ -93,13 +94,24 @@ def submitted(
     return None
 
 
-def after_deciding(request: SignedInRequest, decision: Decision, film: Radiograph | None) -> HttpResponse:
+def _saved_notice(decision: Decision) -> str:
     patient = decision.patient
     plan = f"next visit {day_text(decision.next_visit_on)}" if decision.next_visit_on else "no next visit"
-    saved = f"Saved for {patient.name}: {decision.get_kind_display().lower()}, {plan}."
-    sheet = reverse("family_sheet", args=[patient.pk])
-    messages.success(request, format_html('{} <a href="{}">Sheet for the family</a>', saved, sheet))
-    if raised := patient.alerts.live().first():
+    links = [(reverse("family_sheet", args=[patient.pk]), "Sheet for the family")]
+    if decision.kind == Decision.Kind.BRACE:
+        links.append((reverse("brace", args=[patient.pk]), "Record a new brace"))
+    return format_html(
+        "Saved for {}: {}, {}. {}",
+        name_in_notice(patient),
+        decision.get_kind_display().lower(),
+        plan,
+        format_html_join(" · ", '<a href="{}">{}</a>', links),
+    )
+
+
+def after_deciding(request: SignedInRequest, decision: Decision, film: Radiograph | None) -> HttpResponse:
+    messages.success(request, _saved_notice(decision))
+    if raised := decision.patient.alerts.live().first():
         messages.warning(request, "This alert came after your decision, so it is still open.")
         return redirect(raised)
     if decision.kind == Decision.Kind.MEASUREMENT_ERROR and film:

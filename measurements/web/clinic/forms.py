@@ -88,6 +88,7 @@ class DecisionForm(forms.Form):
 
     evidence = forms.CharField(widget=forms.HiddenInput)
     last_decision = forms.CharField(widget=forms.HiddenInput, required=False)
+    planned_on = forms.CharField(widget=forms.HiddenInput, required=False)
     kind = forms.ChoiceField(
         label="Decision",
         choices=Decision.Kind.choices,
@@ -99,7 +100,7 @@ class DecisionForm(forms.Form):
 
     @property
     def seen(self) -> Seen:
-        return Seen(self.data.get("evidence", ""), self.data.get("last_decision", ""))
+        return Seen(self.data.get("evidence", ""), self.data.get("last_decision", ""), self.data.get("planned_on", ""))
 
     def show_again(self, stale: Stale) -> None:
         """The page now shows what is new, and keeps what was typed."""

@@ -1,17 +1,14 @@
 """What the lists share."""
 
-from uuid import UUID
-
 from django.core.paginator import Page
 from django.db.models import Max, QuerySet
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest, passive
 from measurements.models import Arrival, Listing, Patient
 from measurements.services.background import notices
-from measurements.web.shortcuts import page_of, patient_or_404
+from measurements.web.shortcuts import page_of
 
 
 def page_of_patients(request: SignedInRequest, patients: QuerySet[Patient] | QuerySet[Listing], list_name: str) -> Page:
@@ -40,21 +37,3 @@ def lists_pulse(request: SignedInRequest) -> str:
 @passive
 def pulse(request: SignedInRequest) -> HttpResponse:
     return JsonResponse({"pulse": lists_pulse(request)})
-
-
-def patient_pulse_of(request: SignedInRequest, patient: Patient) -> str:
-    """Each evaluation writes the patient's listing anew."""
-    written_at = Listing.objects.filter(patient=patient).values_list("written_at", flat=True).first()
-    return str([written_at, patient.arrivals.count(), notices.for_page(request.user, patient)])
-
-
-@passive
-def decision_pulse(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
-    return JsonResponse({"pulse": patient_pulse_of(request, patient_or_404(patient_id))})
-
-
-@passive
-def patient_presence(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
-    """Every open page of a patient asks here, and clears itself once she has been erased."""
-    get_object_or_404(Patient.objects.only("pk"), pk=patient_id)
-    return JsonResponse({})

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from measurements.web.clinic import alerts, care, clinic_list, lists, patients, rows, visit, worklist
+from measurements.web.clinic import alerts, care, clinic_list, lists, patients, presence, rows, visit, worklist
 
 urlpatterns = [
     path("", worklist.worklist, name="worklist"),
@@ -10,9 +10,8 @@ urlpatterns = [
     path("clinic/no-next-visit/", lists.no_next_visit, name="no_next_visit"),
     path("alerts/<uuid:alert_id>/", alerts.alert, name="alert"),
     path("patients/", patients.patient_list, name="patients"),
-    path("patients/<uuid:patient_id>/presence/", rows.patient_presence, name="patient_presence"),
+    path("patients/<uuid:patient_id>/presence/", presence.patient_presence, name="patient_presence"),
     path("patients/<uuid:patient_id>/visit/", visit.visit, name="visit"),
-    path("patients/<uuid:patient_id>/visit/pulse/", rows.decision_pulse, name="decision_pulse"),
     path("patients/<uuid:patient_id>/visit/usual/", visit.usual_visit, name="usual_visit"),
     path("patients/<uuid:patient_id>/operation/", care.operation, name="operation"),
     path("patients/<uuid:patient_id>/operation/<uuid:treatment_id>/", care.operation, name="operation"),

@@ -21,9 +21,9 @@ from measurements.services.films.renumbering import level_question
 from measurements.trends import Trend, trend_of
 from measurements.web.clinic import deciding
 from measurements.web.clinic.forms import GROWTH_FIELDS, ExaminationForm, VisitForm
-from measurements.web.clinic.rows import patient_pulse_of
 from measurements.web.clinic.visit_films import VisitFilms, films_of_visit, tasks_beside
 from measurements.web.patient.page import shows_a_chart
+from measurements.web.patient.pulse import patient_pulse_of
 from measurements.web.shortcuts import patient_or_404
 from measurements.web.viewer.drawings import pair_of
 

@@ -8,7 +8,7 @@ from measurements.templatetags.clinic import in_unit
 
 def _label(item: WorkItem) -> str:
     """Such as "Left lumbar 41°", "Confirm side" or "Unreviewed"."""
-    label = item.short_name or item.badge
+    label = item.short_name or item.get_kind_display()
     return label if item.value is None else f"{label} {in_unit(item.value, item.unit)}"
 
 
