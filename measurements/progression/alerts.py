@@ -48,6 +48,10 @@ class CurveAlert:
         return self.values[-1]
 
     @property
+    def name(self) -> str:
+        return f"{self.track.title} {self.now.curve.levels}".strip()
+
+    @property
     def peak(self) -> Value | None:
         """The largest value that alerted, where the curve has since come down from it."""
         alerted = [finding.now for finding in self.findings if finding.now.film.series == self.now.film.series]

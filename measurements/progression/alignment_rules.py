@@ -46,6 +46,14 @@ def _reference_before(film: FilmValue, films: Sequence[FilmValue]) -> FilmValue 
     return next(iter(sound or before), None)
 
 
+def _grown_on_the_film_before(
+    film: FilmValue, films: Sequence[FilmValue], findings: Sequence[ParameterFinding]
+) -> Size | None:
+    """For "two films running". A doubted film between them neither counts nor breaks the run."""
+    before = latest(other for other in films if other.day < film.day and not other.flagged)
+    return next((finding.now for finding in findings if finding.now.film is before and finding.earlier), None)
+
+
 def _has_moved_down_to(film: FilmValue, reference: FilmValue, course: Course) -> str | None:
     """The new lower end of an instrumented curve, where it has moved down past the LIV."""
     if course.liv is None:
@@ -65,20 +73,19 @@ def adding_on(course: Course, policy: Policy) -> list[ParameterFinding]:
     films = [film for film in course.films if DISC_CODE in film.parameters]
     # Growing rods may be moved down a level without a new period.
     films = [film for film in films if film.parameters[DISC_CODE].levels == films[-1].parameters[DISC_CODE].levels]
-    findings = []
-    previous = None  # its size on the film before, if it had grown there too
+    findings: list[ParameterFinding] = []
     for film in films:
-        reference, now = _reference_before(film, films), _size(film, DISC_CODE)
-        if reference is None or _growth(_size(reference, DISC_CODE), now) <= policy.adding_on_deg:
-            previous = None
+        reference = _reference_before(film, films)
+        if reference is None:
             continue
-        new_end = _has_moved_down_to(film, reference, course)
-        priority = Priority.HIGH if previous or new_end else Priority.WATCH
-        earlier = _size(reference, DISC_CODE)
-        findings.append(
-            ParameterFinding(Reason.ADDING_ON, priority, now, earlier, policy.adding_on_deg, previous, new_end)
-        )
-        previous = now
+        now, earlier = _size(film, DISC_CODE), _size(reference, DISC_CODE)
+        if _growth(earlier, now) > policy.adding_on_deg:
+            confirming = _grown_on_the_film_before(film, films, findings)
+            new_end = _has_moved_down_to(film, reference, course)
+            priority = Priority.HIGH if confirming or new_end else Priority.WATCH
+            findings.append(
+                ParameterFinding(Reason.ADDING_ON, priority, now, earlier, policy.adding_on_deg, confirming, new_end)
+            )
     return findings
 
 
@@ -92,7 +99,7 @@ def _best_balance_code(*films: FilmValue) -> str | None:
 
 
 def _grown_out_of_balance(film: FilmValue, reference: FilmValue | None, policy: Policy) -> ParameterFinding | None:
-    code = reference and _best_balance_code(film, reference)
+    code = _best_balance_code(film, reference) if reference else None
     if reference is None or code is None:
         return None
     now, earlier = _size(film, code), _size(reference, code)
@@ -117,16 +124,12 @@ def _far_out_of_balance(film: FilmValue, policy: Policy) -> ParameterFinding | N
 def imbalance(course: Course, policy: Policy) -> list[ParameterFinding]:
     films = [film for film in course.films if _best_balance_code(film)]
     findings: list[ParameterFinding] = []
-    previous = None  # its finding on the film before, if it had grown there too
     for film in films:
-        grown = _grown_out_of_balance(film, _reference_before(film, films), policy)
-        if grown and previous:
-            findings.append(replace(grown, priority=Priority.HIGH, confirming=previous.now))
-        elif grown:
-            findings.append(grown)
+        if grown := _grown_out_of_balance(film, _reference_before(film, films), policy):
+            confirming = _grown_on_the_film_before(film, films, findings)
+            findings.append(replace(grown, priority=Priority.HIGH, confirming=confirming) if confirming else grown)
         elif not findings and (far := _far_out_of_balance(film, policy)):
             findings.append(far)
-        previous = grown
     return findings
 
 

@@ -1,7 +1,8 @@
 """The Lenke type of an idiopathic curve before surgery: a suggestion, with its evidence."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from enum import Enum
 from itertools import product
 
@@ -9,6 +10,7 @@ from measurements.progression.evaluation import Evaluation
 from measurements.progression.history import FilmValue
 from measurements.progression.milestones import upright_films
 from measurements.progression.outcomes import flexibility
+from measurements.progression.sides import CLEAR_CURVE_DEG
 from measurements.progression.tracking import Track, TrackPoint
 from measurements.spine.levels import is_proximal_thoracic
 
@@ -43,6 +45,8 @@ class ZoneEvidence:
     standing_deg: int | None = None  # None where the zone has no curve
     bent_deg: int | None = None  # on bending towards its convexity
     kyphosis_deg: int | None = None
+    bent_on: date | None = None
+    kyphosis_on: date | None = None
 
     @property
     def lacks_a_bend(self) -> bool:
@@ -52,8 +56,6 @@ class ZoneEvidence:
     @property
     def is_structural(self) -> bool | None:
         """As a minor curve. None where an input that is missing could decide it."""
-        if self.standing_deg is None:
-            return False
         if (self.bent_deg or 0) >= STRUCTURAL_BENT_DEG or (self.kyphosis_deg or 0) >= STRUCTURAL_KYPHOSIS_DEG:
             return True
         return None if self.lacks_a_bend or self.kyphosis_deg is None else False
@@ -67,6 +69,10 @@ class Suggestion:
 
     def _standing_deg(self, zone: Zone) -> int:
         return self.zones[zone].standing_deg or 0
+
+    @property
+    def major_deg(self) -> int:
+        return self._standing_deg(self.major)
 
     @property
     def major(self) -> Zone:
@@ -130,25 +136,36 @@ def _largest_by_zone(evaluation: Evaluation, film: FilmValue) -> dict[Zone, tupl
     return largest
 
 
-def _latest_deg(laterals: Sequence[FilmValue], code: str) -> int | None:
-    values = [film.parameters[code] for film in laterals if code in film.parameters]
-    return int(values[-1].parameter.shown(values[-1].value)) if values else None
+def _latest_with(code: str, laterals: Sequence[FilmValue]) -> FilmValue | None:
+    return next((film for film in reversed(laterals) if code in film.parameters), None)
+
+
+def _shown_deg(film: FilmValue, code: str) -> int:
+    value = film.parameters[code]
+    return int(value.parameter.shown(value.value))
+
+
+def _evidence(
+    zone: Zone, curves: Mapping[Zone, tuple[Track, TrackPoint]], laterals: Sequence[FilmValue], evaluation: Evaluation
+) -> ZoneEvidence:
+    evidence = ZoneEvidence(zone)
+    if lateral := _latest_with(KYPHOSIS_CODES[zone], laterals):
+        evidence = replace(evidence, kyphosis_deg=_shown_deg(lateral, KYPHOSIS_CODES[zone]), kyphosis_on=lateral.day)
+    if zone in curves:
+        track, point = curves[zone]
+        evidence = replace(evidence, standing_deg=point.curve.shown_deg)
+        if bent := flexibility(track, evaluation):
+            evidence = replace(evidence, bent_deg=bent.after.angle_deg, bent_on=bent.after.day)
+    return evidence
 
 
 def suggest(evaluation: Evaluation) -> Suggestion | None:
-    """None after any operation, or with no upright film that has a thoracic or lumbar curve."""
-    upright = upright_films(evaluation.films)
+    """None after any operation, or with no upright film that has a thoracic or lumbar curve of 10° or more."""
+    upright = upright_films([film for film in evaluation.films if not film.may_be_no_spine])
     if evaluation.periods.first_operation_on or not upright:
         return None
     curves, laterals = _largest_by_zone(evaluation, upright[-1]), upright_films(evaluation.laterals)
-    if Zone.MT not in curves and Zone.TL not in curves:
-        return None
-    zones = {}
-    for zone in Zone:
-        standing_deg = bent_deg = None
-        if zone in curves:
-            track, point = curves[zone]
-            bent = flexibility(track, evaluation)
-            standing_deg, bent_deg = point.curve.shown_deg, bent.after.angle_deg if bent else None
-        zones[zone] = ZoneEvidence(zone, standing_deg, bent_deg, _latest_deg(laterals, KYPHOSIS_CODES[zone]))
-    return Suggestion(zones, _latest_deg(laterals, "thoracic_kyphosis"), upright[-1])
+    zones = {zone: _evidence(zone, curves, laterals, evaluation) for zone in Zone}
+    lateral = _latest_with("thoracic_kyphosis", laterals)
+    suggestion = Suggestion(zones, _shown_deg(lateral, "thoracic_kyphosis") if lateral else None, upright[-1])
+    return suggestion if suggestion.major_deg >= CLEAR_CURVE_DEG else None

@@ -1,7 +1,7 @@
 """Alerts in a surgeon's words. Each leads with where things stand now."""
 
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import timedelta
 
 from measurements.progression.alerts import CurveAlert, ParameterAlert
 from measurements.progression.findings import REASON_NAMES, Finding, ParameterFinding, Reason, Size
@@ -12,6 +12,7 @@ from measurements.progression.series import Value
 from measurements.progression.wording import day_text, interval_text, series_text
 
 SHORTEST_FOR_A_RATE = timedelta(days=60)  # 8° in 19 days is urgent, but it is not "154° a year"
+TWICE_RUNNING = ", on two films running"
 UNREVIEWED = "; this rests on an unreviewed automatic value"
 
 
@@ -35,15 +36,13 @@ def _pace(finding: Finding, lead: Finding) -> str:
     return f", at {finding.deg_per_year:.0f}° a year after surgery{own_start}"
 
 
-def _consequence(finding: Finding, lead: Finding, policy: Policy, named_day: date | None = None) -> str:
-    """`named_day` is that of a film which the sentence has quoted already."""
+def _consequence(finding: Finding, lead: Finding, policy: Policy) -> str:
     if finding.reason is Reason.BOUNDARY:
         band = policy.band(finding.now.angle_deg)
         return f", into the {BAND_NAMES[band]} band ({policy.boundaries_deg[band - 1]}°)"
     if finding.reason is Reason.POST_OP_RAPID:
         return _pace(finding, lead)
-    is_news = finding.confirming and finding.confirming.day != named_day
-    return f", after {_dated(finding.confirming)}" if finding.confirming and is_news else ""
+    return TWICE_RUNNING if finding.confirming else ""
 
 
 def _caveat(values: Iterable[Value | None]) -> str:
@@ -81,10 +80,9 @@ def _standing(alert: CurveAlert) -> str:
 def alert_sentence(alert: CurveAlert, periods: Periods, policy: Policy) -> str:
     lead = alert.lead
     alongside = [finding for finding in alert.findings if finding.now == lead.now]
-    peak_day = alert.peak.day if alert.peak else None
-    consequences = "".join(_consequence(finding, lead, policy, peak_day) for finding in alongside)
+    consequences = "".join(_consequence(finding, lead, policy) for finding in alongside)
     used = [lead.now, lead.earlier, *(value for f in alongside for value in (f.earlier, f.confirming)), alert.now]
-    name = _with_series(f"{alert.track.title} {alert.now.curve.levels}".strip(), alert.now.film)
+    name = _with_series(alert.name, alert.now.film)
     return f"{name} is {_standing(alert)} {_comparison(lead, periods)}{consequences}{_caveat(used)}."
 
 
@@ -102,7 +100,7 @@ def _parameter_comparison(finding: ParameterFinding) -> str:
     growth = finding.now.parameter.text(finding.now.amount - finding.earlier.amount)
     text = f"up {growth} from {_dated_size(finding.earlier)}"
     if finding.confirming:
-        text += f", after {_dated_size(finding.confirming)}"
+        text += TWICE_RUNNING
     if finding.curve_now_ends_at:
         text += f", and the curve now runs on to {finding.curve_now_ends_at}"
     return text

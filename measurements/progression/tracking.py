@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
+from measurements.progression import counting
 from measurements.progression.history import CurveValue, FilmValue
 from measurements.progression.identity import Span, likeness
 from measurements.spine.levels import curve_name
@@ -52,13 +53,16 @@ class Track:
 
     @property
     def _best_points(self) -> list[TrackPoint]:
+        """Those on sound, upright films, where there are any."""
         best = min(_unfitness(point.film) for point in self.points)
         return [point for point in self.points if _unfitness(point.film) == best]
 
     @property
     def latest(self) -> TrackPoint:
-        """The newest of the points that are best to go by."""
-        return max(self._best_points, key=lambda point: point.film.day)
+        """On the last upright film or, with none, the last of any kind."""
+        points = [point for point in self.points if point.film.is_compared] or self.points
+        film = counting.latest(point.film for point in points)
+        return next(point for point in points if point.film is film)
 
     @property
     def region(self) -> str:
@@ -71,7 +75,7 @@ class Track:
     @property
     def title(self) -> str:
         """For example "Right thoracic", on every page. It has no side until one is confirmed."""
-        side = self.latest.curve.side
+        side = max(self._best_points, key=lambda point: point.film.day).curve.side
         is_confirmed = any(point.film.side_confirmed and point.curve.side == side for point in self.points)
         return curve_name(side if is_confirmed else None, self.region)
 

@@ -7,6 +7,7 @@ from measurements.progression.outcomes import Effect, Outcome, bending_direction
 from measurements.progression.wording import day_text
 from measurements.trends import Trend
 
+SMALLEST_MINOR_CURVE_DEG = 20
 EFFECT_NAMES = {
     Effect.FIRST_IN_BRACE: "In-brace correction",
     Effect.LATEST_IN_BRACE: "Latest in brace",
@@ -28,12 +29,21 @@ def _outcome_text(outcome: Outcome) -> str:
     return f"{EFFECT_NAMES[outcome.effect]} {percent}% ({', '.join(details)})"
 
 
+def _is_worth_a_line(outcome: Outcome) -> bool:
+    """A share of a small minor curve is mostly noise, unless that curve was operated on."""
+    if outcome.effect in (Effect.SURGICAL_CORRECTION, Effect.CORRECTION_KEPT):
+        return True
+    before = outcome.before
+    return before.angle_deg >= min(SMALLEST_MINOR_CURVE_DEG, before.film.major.shown_deg)
+
+
 def outcome_lines(trend: Trend) -> list[tuple[str, list[str]]]:
     """Each curve's name with its outcomes, where it has any."""
     lines = []
     for track in trend.tracks:
-        if found := outcomes(track, trend.evaluation):
-            lines.append((track.name(), [_outcome_text(outcome) for outcome in found]))
+        texts = [_outcome_text(outcome) for outcome in outcomes(track, trend.evaluation) if _is_worth_a_line(outcome)]
+        if texts:
+            lines.append((track.name(), texts))
     return lines
 
 

@@ -10,7 +10,7 @@ SENTENCES = {
     "is now 43°, after a peak of 44° on 12 Jul 2010, and still up 11° from 32°": (films(32, 44, 43), []),
     "up 7° from 15° on 24 Mar 2010, at 28° a year after surgery.": ([film(2.4, 15), film(5.4, 22)], [1]),
     "by 8° in only 19 days after surgery.": ([film(1, 15), film(1.6, 23)], [0]),
-    "after 32° on 12 Jul 2010; this rests on an unreviewed": (
+    "up 8° from 26° on 10 Jan 2010, on two films running; this rests on an unreviewed": (
         [film(0, 26), film(6, 32, reviewed=False), film(12, 34)],
         [],
     ),

@@ -35,7 +35,7 @@ def _curve_finding(finding: Finding, trend: Trend) -> dict[str, Any]:
 def _of_a_curve(alert: CurveAlert, trend: Trend) -> Evidence:
     periods, lead = trend.evaluation.periods, alert.lead
     figures = Figures(
-        name=f"{alert.track.title} {alert.now.curve.levels}".strip(),
+        name=alert.name,
         unit="deg",
         now=alert.now.angle_deg,
         now_on=alert.now.day.isoformat(),

@@ -51,6 +51,12 @@ def _can_compare(trend: Trend) -> bool:
     return any(sum(bool(trend.films[film.id].original) for film in films) > 1 for films in views)
 
 
+def _lenke_line(trend: Trend) -> str:
+    """A mild curve's page is spared it: its suggestion is under More."""
+    suggestion = lenke_suggestion(trend)
+    return lenke_text(suggestion) if suggestion and suggestion.major_deg >= trend.policy.moderate_deg else ""
+
+
 @shows_a_chart
 def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     shown = patient_or_404(patient_id)
@@ -58,7 +64,6 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         return redirect(shown)
     pulse, trend = patient_pulse_of(request, shown), trend_of(shown)
     audit.viewed(request.user, "the patient's page", shown.pk)
-    suggestion = lenke_suggestion(trend)
     context = {
         "patient": shown,
         "trend": trend,
@@ -68,7 +73,7 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "can_compare": _can_compare(trend),
         "outcomes": outcome_lines(trend),
         "lenke_type": LenkeType.objects.filter(patient=shown).first(),
-        "lenke_suggested": suggestion and lenke_text(suggestion),
+        "lenke_suggested": _lenke_line(trend),
         "unmeasured": unmeasured_note(trend),
         "note": note_sentence(trend),
         "past_alerts": [alert for alert in trend.alerts if alert.ended_at],
