@@ -14,8 +14,9 @@ from measurements.progression.operated import follow_operated_curves
 from measurements.progression.periods import Periods, periods_of
 from measurements.progression.policy import Policy
 from measurements.progression.replay import Replay
+from measurements.progression.rules import compared_with
 from measurements.progression.series import Run, Value, runs_of
-from measurements.progression.sides import settle_sides
+from measurements.progression.sides import CLEAR_CURVE_DEG, settle_sides
 from measurements.progression.tracking import Track, TrackPoint, track_curves
 
 EARLY_VISIT = timedelta(days=30)  # a film this long before a follow-up date keeps the appointment
@@ -41,11 +42,10 @@ class Evaluation:
         return next((run for run in self.runs[track] if any(value.point is point for value in run.values)), None)
 
     def value_before(self, track: Track, point: TrackPoint) -> Value | None:
-        """The like value to quote a change from: the last sound one or, failing that, the last doubted one."""
+        """The like value to quote a change from: the last of those that the rules compare it with."""
         run = self.run_with(track, point)
-        before = [v for v in run.values if v.day < point.film.day and not v.may_be_cut_short] if run else []
-        sound = [value for value in before if not value.is_doubted]
-        return (sound or before)[-1] if before else None
+        earlier = compared_with(Value(point.film, point.curve, point), run) if run else []
+        return earlier[-1] if earlier else None
 
     def latest_point(self, track: Track) -> TrackPoint:
         """The value to quote: the one that counts on its last day."""
@@ -56,12 +56,16 @@ class Evaluation:
 
     @cached_property
     def current_tracks(self) -> list[Track]:
-        """The curves of the latest visit, largest first."""
+        """The curves of the latest visit, largest first. An operated curve comes before a bend of under 10°."""
         points = {track: self.latest_point(track) for track in self.tracks}
         upright = {track: point for track, point in points.items() if point.film.is_compared} or points
         last_day = max((point.film.day for point in upright.values()), default=None)
         current = [track for track, point in upright.items() if point.film.day == last_day]
-        return sorted(current, key=lambda track: points[track].present_extent.angle_deg, reverse=True)
+        current.sort(key=lambda track: points[track].present_extent.angle_deg, reverse=True)
+        slight = [
+            track for track in current if points[track].curve.shown_deg < CLEAR_CURVE_DEG and not track.operated_on
+        ]
+        return [track for track in current if track not in slight] + slight
 
 
 def _overdue_since(history: History, today: date) -> date | None:

@@ -58,7 +58,7 @@ def headline(track: Track, evaluation: Evaluation) -> str:
     else:
         parts = [angle, _change_text(track, point, evaluation)]
     if point.runs_on:
-        parts.append(f"{point.present_extent.shown_deg}° over {point.present_extent.levels}")
+        parts.append(f"runs on to {point.present_extent.shown_deg}° over {point.present_extent.levels}")
     if point.curve.is_doubted:
         parts.append("flagged for review")
     elif not film.reviewed:
