@@ -34,7 +34,7 @@ POSTURE_WORDS: dict[Posture, str] = {
 BRACE = r"(brace|orthosis|tlso|corset)\b"
 NAMED_BRACE = rf"(a |the )?(?!no |out |and |or )(\w+ )?{BRACE}"  # such as "a Boston brace"
 BRACE_WORDS = {
-    True: rf"\b(?<!not )(in |with |w/ ?|wearing ){NAMED_BRACE}|\bbraced\b|\bbrace on\b|\b(ap|pa) {BRACE}(?! off)",
+    True: rf"\b(?<!not )(in |with |w/(?!o) ?|wearing ){NAMED_BRACE}|\bbraced\b|\bbrace on\b|\b(ap|pa) {BRACE}(?! off)",
     False: rf"\b(out of|out|without|w/o|no|not in|off) {NAMED_BRACE}|\bunbraced\b|\bbrace off\b",
 }
 ALSO_BENDING = r"(\bwith|\bw/|\band|\bincl\w*\.?|[+&]) ?(\w+ )?(bend|sidebend|fulcrum|traction|flexion)"
