@@ -32,6 +32,10 @@ def _can_be_measured(film: Radiograph, version: Measurement | None) -> bool:
     return version is not None and not version.is_voided and film.view != View.OTHER
 
 
+def _can_be_compared(one: Radiograph, other: Radiograph) -> bool:
+    return one != other and one.view == other.view and one.has_values and other.has_values
+
+
 def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     shown = film_or_404(film_id)
     pulse, trend = patient_pulse_of(request, shown.patient), trend_of(shown.patient)
@@ -54,6 +58,7 @@ def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
         "question": questions.about_film(shown, trend),
         "warnings": [link_question(shown, trend), renumbering.level_question(shown, trend)],
         "can_edit": may(request.user, Permission.SIGN_OFF_FILMS) and _can_be_measured(shown, version),
+        "can_compare": any(_can_be_compared(other, shown) for other in trend.films.values()),
         "pulse": pulse,
     }
     if drawing and version and version.view != View.OTHER:
