@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from measurements.models import Alert, Job, Measurement, Radiograph
-from measurements.services.background import leases, runner
+from measurements.services.background import jobs, leases, runner
 from measurements.services.films import amending, measuring
 from measurements.services.outbound import events
 from tests.films import dicom, encoded, phantom
@@ -38,7 +38,7 @@ def test_a_late_worker_adds_no_second_result(clinic, remembering_reader, monkeyp
 def work_again(clinic, times):
     for _ in range(times):
         clinic.skip_the_wait()
-        clinic.work()
+        clinic.work(jobs.Lane.FILMS)
 
 
 def test_a_store_that_is_down_costs_a_film_no_attempt(clinic, tmp_path):
