@@ -52,9 +52,9 @@ class Identity:
     @property
     def is_anonymised(self) -> bool:
         """The name is an anonymiser's. "Patient 12" is not: it tells one person from the next."""
-        parts = words(self.name)
         if not self.name.strip():
             return False
+        parts = words(self.name)
         if set(parts) in ANONYMISERS_NAMES:
             return self.birth_date in ANONYMISERS_BIRTH_DATES
         if any(map(ANONYMOUS.fullmatch, parts)) or DUMMY_NAME.fullmatch("".join(parts)):
@@ -70,7 +70,9 @@ class Identity:
     def without_dummies(self) -> "Identity":
         """What anonymisers write identifies nobody, and contradicts nobody."""
         birth_date, is_anonymised = self.birth_date, self.is_anonymised
-        if birth_date and (birth_date <= EARLIEST_BIRTH or (is_anonymised and birth_date in ANONYMISERS_BIRTH_DATES)):
+        if birth_date and birth_date <= EARLIEST_BIRTH:
+            birth_date = None
+        if is_anonymised and birth_date in ANONYMISERS_BIRTH_DATES:
             birth_date = None
         return Identity(
             mrn="" if DUMMY_NUMBER.fullmatch(number_key(self.mrn) or "0") else self.mrn.strip(),

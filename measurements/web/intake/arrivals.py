@@ -89,9 +89,9 @@ def _file_ticked(request: SignedInRequest) -> dict[UUID, ArrivalForm]:
         try:
             if form.is_valid():
                 _keep_choices(arrival, form, request.user)
-            if form.is_valid() and form["include"].data:
                 values = form.cleaned_data
-                outcomes.append(batches.confirm(arrival, values["shown"], values["checked_for"], request.user))
+                if values["include"]:
+                    outcomes.append(batches.confirm(arrival, values["shown"], values["checked_for"], request.user))
         except NotYours:
             continue
         except Refusal as refusal:

@@ -37,6 +37,7 @@ def new_patient(request: SignedInRequest) -> HttpResponse:
         if owner and owner.identity == typed:
             messages.info(request, "This patient has a record already.")
             return redirect(owner)
+        # Who has this very number is not offered: `register` refuses it, and names them.
         likely = [patient for patient in matching.candidates(typed) if patient != owner]
         for patient in likely:
             if request.POST.get("same_as") == str(patient.pk):
