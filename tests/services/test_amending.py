@@ -103,7 +103,7 @@ def test_the_move_page_names_the_patient_first_and_can_leave_the_lateral(clinic,
     page = page.submit(mrn="b-2", is_alone="on")
     assert "This is Bo Berg" in page.text and "header names Ada Lovelace" in page.text
     assert [mrn for mrn, _ in places(study)] == ["A-1"] * 3
-    assert "still has 2 other films of that study" in page.submit().text
+    assert "2 other films of that study" in page.submit().text
     assert [mrn for mrn, _ in places(study)] == ["B-2", "A-1", "A-1"]
 
 

@@ -6,11 +6,12 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.template.defaultfilters import pluralize
+from django.utils.html import format_html
 from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts.access import SignedInRequest
 from measurements.identity.people import Identity
-from measurements.models import Patient, Radiograph
+from measurements.models import Patient, Radiograph, Study
 from measurements.progression.wording import day_text
 from measurements.services.films import amending
 from measurements.services.intake import matching
@@ -51,6 +52,14 @@ def _question(film: Radiograph, other: Patient) -> str:
     return f"This is {other.identity}{doubt}. If the film is theirs, press Move again."
 
 
+def _tell_of_films_left(request: SignedInRequest, study: Study, former: Patient) -> None:
+    """If one film of an examination was another child's, the rest probably are."""
+    count = Radiograph.objects.filter(study=study, study__patient=former, voided_at=None).count()
+    if count:
+        text = 'The former patient still has <a href="{}">{} other film{} of that study</a>.'
+        messages.warning(request, format_html(text, former.get_absolute_url(), count, pluralize(count)))
+
+
 def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
     film, form = film_or_404(film_id), MoveForm(posted(request))
     if not amending.side_views(film):
@@ -68,9 +77,7 @@ def move_film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
         study, former = film.study, film.patient
         amending.move(film, other, request.user, is_alone)
         messages.success(request, f"The film is now under {other.identity}.")
-        if left := Radiograph.objects.filter(study=study, study__patient=former, voided_at=None).count():
-            films = f"{left} other film{pluralize(left)}"
-            messages.warning(request, f"{former.identity} still has {films} of that study.")
+        _tell_of_films_left(request, study, former)
 
     return form_page(request, form, move, submit="Move", **_about(film, "Move the {}"))
 
