@@ -28,6 +28,15 @@ def _visit(number: int, curves: Sequence[Curve]) -> FilmValue:
     return FilmValue(str(number), date(2020, 1, 1) + timedelta(183 * number), values, side_confirmed=False)
 
 
+def _kinds(curve: CurveValue, film: FilmValue) -> list[str]:
+    kinds = ["All curves"]
+    if curve.shown_deg >= CLEAR_DEG:
+        kinds.append(f"Curves of {CLEAR_DEG}° or more")
+    if curve is film.major:
+        kinds.append("Major curves")
+    return kinds
+
+
 @click.command()
 @click.argument("sets", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 def main(sets: tuple[Path, ...]) -> None:
@@ -38,20 +47,11 @@ def main(sets: tuple[Path, ...]) -> None:
         sorted(visits, key=lambda path: path.name.split("-")[-1]) for visits in paths.values() if len(visits) > 1
     ]
     for visits in repeated:
-        films, mirrored = settle_sides(
-            _visit(number, reader.read_path(path)[0].curves) for number, path in enumerate(visits)
-        )
+        films, _ = settle_sides(_visit(number, reader.read_path(path)[0].curves) for number, path in enumerate(visits))
         track_of = {point.curve.id: track for track in track_curves(films) for point in track.points}
-        seen["Films matched as mirrored"] += len(films)
-        kept["Films matched as mirrored"] += len(mirrored)
         for earlier, later in pairwise(films):
             for curve in earlier.curves:
-                is_major = curve.angle_deg == max(other.angle_deg for other in earlier.curves)
-                for kind in [
-                    "All curves",
-                    *[f"Curves of {CLEAR_DEG}° or more"] * (curve.shown_deg >= CLEAR_DEG),
-                    *["Major curves"] * is_major,
-                ]:
+                for kind in _kinds(curve, earlier):
                     seen[kind] += 1
                     kept[kind] += track_of[curve.id].on(later) is not None
     click.echo(f"{len(repeated)} patients with repeat visits")

@@ -26,6 +26,7 @@ class TrendRow:
     is_compared: bool = False
     is_reference: bool = False
     change_deg: int | None = None  # from the reference
+    stand_in_deg: int | None = None  # the reference, where it is the angle at the levels of a curve yet to appear
     earlier_levels: str = ""  # the reference's end vertebrae, where they have moved since
     at_earlier_levels_deg: int | None = None
 
@@ -37,6 +38,13 @@ class TrendRow:
     def curve_id(self) -> str | None:
         """None where an operated curve is too straight to be among the film's own."""
         return self.point.found.id if self.point.found else None
+
+
+@dataclass(frozen=True)
+class FilmRow:
+    film: Radiograph
+    period: int | None
+    curves: list[TrendRow | None]  # in the order of `Trend.tracks`; None is a gap
 
 
 @dataclass(frozen=True)
@@ -86,6 +94,15 @@ class Trend:
     def rows(self, track: Track) -> list[TrendRow]:
         return [self._row(track, point) for point in track.points]
 
+    def film_rows(self) -> list[FilmRow]:
+        """Each frontal film with its values, newest first."""
+        columns = [{row.point.film.id: row for row in self.rows(track)} for track in self.tracks]
+        newest_first = sorted(self.evaluation.films, key=lambda film: film.day, reverse=True)
+        return [
+            FilmRow(self.films[film.id], self.evaluation.periods.of(film.day), [each.get(film.id) for each in columns])
+            for film in newest_first
+        ]
+
     def _row(self, track: Track, point: TrackPoint) -> TrendRow:
         film, period = self.films[point.film.id], self.evaluation.periods.of(point.film.day)
         run = self.evaluation.run_with(track, point)
@@ -103,6 +120,7 @@ class Trend:
             period,
             is_compared=True,
             change_deg=point.curve.shown_deg - reference.angle_deg,
+            stand_in_deg=None if reference.point else reference.angle_deg,
             earlier_levels="" if moved_deg is None else reference.curve.levels,
             at_earlier_levels_deg=None if moved_deg is None else whole_degrees(moved_deg),
         )

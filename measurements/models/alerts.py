@@ -1,6 +1,5 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date
 from typing import ClassVar, Self
 
 from django.conf import settings
@@ -11,7 +10,6 @@ from django.utils import timezone
 from measurements.models.base import Record
 from measurements.models.films import Radiograph
 from measurements.models.patients import Patient
-from measurements.progression.history import years_between
 from measurements.progression.policy import Policy
 
 
@@ -49,12 +47,6 @@ class Figures:
     @property
     def change(self) -> float | None:
         return None if self.earlier is None else round(self.now - self.earlier, 1)
-
-    @property
-    def change_per_year(self) -> float | None:
-        if self.change is None or self.earlier_on is None:
-            return None
-        return self.change / years_between(date.fromisoformat(self.earlier_on), date.fromisoformat(self.now_on))
 
 
 class AlertQuerySet(models.QuerySet["Alert"]):

@@ -104,14 +104,14 @@ class Suggestion:
 
     @property
     def missing(self) -> list[str]:
-        missing = []
-        for evidence in self.minor:
-            if evidence.is_structural is None and evidence.lacks_a_bend:
-                missing.append(f"a bending film towards the {evidence.zone.value} curve's convexity")
-            if evidence.is_structural is None and evidence.kyphosis_deg is None:
-                missing.append(f"the {KYPHOSIS_LEVELS[evidence.zone]} kyphosis")
+        undecided = [evidence for evidence in self.minor if evidence.is_structural is None]
+        unbent = [evidence.zone.value for evidence in undecided if evidence.lacks_a_bend]
+        levels = [KYPHOSIS_LEVELS[evidence.zone] for evidence in undecided if evidence.kyphosis_deg is None]
         if self.thoracic_kyphosis_deg is None:
-            missing.append("the T5–T12 kyphosis")
+            levels.append("T5–T12")
+        missing = [f"a bending film towards the {zone} curve's convexity" for zone in unbent]
+        if levels:
+            missing.append(f"the kyphosis of {', '.join(levels)} on a lateral film")
         return missing
 
 

@@ -46,6 +46,10 @@ def values_of(parameter: Parameter, trend: Trend) -> list[tuple[FilmValue, Param
     return [(film, value) for film, value in values if value]
 
 
+def _has_a_doubtful_sign(value: ParameterValue) -> bool:
+    return value.is_side_unconfirmed and value.parameter.shown(value.value) != 0
+
+
 def notes_on(values: Sequence[ParameterValue]) -> list[str]:
     notes = []
     if scales := dict.fromkeys(SCALE_NAMES[value.scale] for value in values if value.scale):
@@ -54,7 +58,7 @@ def notes_on(values: Sequence[ParameterValue]) -> list[str]:
         notes.append("Lengths with different kinds of scale cannot be compared.")
     if any(value.parameter.has_side for value in values):
         notes.append("Offsets and leans are positive to the patient's right, and tilts with the left side higher.")
-    if any(value.is_side_unconfirmed for value in values):
+    if any(_has_a_doubtful_sign(value) for value in values):
         notes.append("? marks a sign that rests on an unconfirmed side.")
     return notes
 
@@ -62,7 +66,7 @@ def notes_on(values: Sequence[ParameterValue]) -> list[str]:
 def cell_text(value: ParameterValue | None) -> str:
     if value is None:
         return "–"
-    return f"{value.text}?" if value.is_side_unconfirmed else value.text
+    return f"{value.text}?" if _has_a_doubtful_sign(value) else value.text
 
 
 def _columns(films: Sequence[FilmValue], trend: Trend) -> list[Column]:

@@ -36,6 +36,7 @@ def _trace_parts(trace: Trace) -> Iterator[Part]:
     yield {
         "type": "scatter",
         "mode": "markers",
+        "cliponaxis": False,
         "x": [mark.day for mark in trace.marks],
         "y": [mark.value for mark in trace.marks],
         "hovertext": ["<br>".join(filter(None, mark.details)) for mark in trace.marks],

@@ -1,7 +1,9 @@
 """One page for the patient and their family, in plain words. It holds only values that a surgeon has signed."""
 
 import io
+from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 
 from PIL import Image as Pictures
 from PIL import ImageOps
@@ -10,9 +12,10 @@ from reportlab.platypus import Flowable, Image, Spacer
 from measurements.models import Decision, Patient, Radiograph, Treatment
 from measurements.models.films import View
 from measurements.progression import counting
-from measurements.progression.history import FilmValue
+from measurements.progression.history import STANDING, FilmValue
 from measurements.progression.milestones import upright_films
 from measurements.progression.outcomes import Effect, surgical_correction
+from measurements.progression.sides import CLEAR_CURVE_DEG
 from measurements.progression.tracking import Track
 from measurements.progression.wording import day_text
 from measurements.reports import paper
@@ -22,6 +25,8 @@ from measurements.reports.plot import GREY, cobb_plot
 from measurements.trends import Trend, trend_of
 
 FILM_WIDTH_PT, FILM_HEIGHT_PT, CHART_HEIGHT_PT, PICTURE_PX = 150, 235, 150, 1000
+DEGREES = "A curve is measured in degrees, and 0° is straight. Two X-rays of the same spine often differ by a few."
+NOTICE = "Made with CobbTrack, which is not a cleared medical device. Ask your surgeon about anything on this sheet."
 PLACES = {
     "proximal thoracic": "near the neck",
     "thoracic": "in the upper back",
@@ -55,11 +60,24 @@ def _change_sentence(track: Track, trend: Trend) -> str:
     return f"That is {abs(change_deg)}° {'more' if change_deg > 0 else 'less'} than {since}."
 
 
-def _curve_sentence(track: Track, trend: Trend) -> str:
-    point = trend.evaluation.latest_point(track)
+def _curve_names(trend: Trend) -> dict[Track, str]:
+    """Today's curves, but for a slight bend beside another."""
+    tracks = trend.evaluation.current_tracks
+    names: dict[Track, str] = {}
+    for track in tracks:
+        if track is tracks[0] or track.operated_on or track.latest.curve.shown_deg >= CLEAR_CURVE_DEG:
+            name = f"The curve {PLACES[track.region]}"
+            names[track] = f"A smaller curve {PLACES[track.region]}" if name in names.values() else name
+    return names
+
+
+def _curve_sentence(name: str, track: Track, trend: Trend) -> str:
+    point, starts = trend.evaluation.latest_point(track), trend.evaluation.periods.starts
+    taken = _taken(point.film)
+    if starts and point.film.day < starts[-1].day:
+        taken += ", before the operation"
     sentences = [
-        f"The curve {PLACES[track.region]} measured {point.curve.shown_deg}° on {day_text(point.film.day)}, "
-        f"{_taken(point.film)}.",
+        f"{name} measured {point.curve.shown_deg}° on {day_text(point.film.day)}, {taken}.",
         _change_sentence(track, trend),
     ]
     for outcome in surgical_correction(track, trend.evaluation):
@@ -98,31 +116,34 @@ def _pictures(trend: Trend) -> list[Flowable]:
     return [paper.side_by_side(columns, [WIDTH_PT / 2.5] * 2)]
 
 
-def _chart(trend: Trend) -> list[Flowable]:
-    """Only the curves of today, and without the clinic's words and colours for severity."""
-    plot, current = cobb_plot(trend), trend.evaluation.current_tracks
+def _chart(trend: Trend, names: Mapping[Track, str]) -> list[Flowable]:
+    """Only the named curves, and without the clinic's words and colours for severity."""
+    plot = cobb_plot(trend)
+    by_track = dict(zip(trend.tracks, plot.traces, strict=True))
+    traces = [replace(by_track[track], name=name) for track, name in names.items()]
     bands = [replace(band, name="", colour="#ffffff") for band in plot.bands]
-    plain = replace(plot, traces=plot.traces[: len(current)], bands=bands)
-    names = [
-        text(f"— The curve {PLACES[track.region]}", 8.5, BOLD, trace.colour)
-        for track, trace in zip(current, plain.traces, strict=True)
-    ]
-    key = text("A square is an X-ray taken in a brace, or not standing.", 8, colour=GREY)
-    return [
-        text("Over time", 12, BOLD),
-        PaperChart(plain, WIDTH_PT, CHART_HEIGHT_PT).drawing,
-        Spacer(0, 3),
-        *names,
-        key,
-    ]
+    key = [text(f"— {trace.name}", 8.5, BOLD, trace.colour) for trace in traces]
+    if any(film.series != STANDING for film in trend.evaluation.films):
+        key.append(text("A square is an X-ray taken in a brace, or not standing.", 8, colour=GREY))
+    chart = PaperChart(replace(plot, traces=traces, bands=bands), WIDTH_PT, CHART_HEIGHT_PT)
+    return [text("Over time", 12, BOLD), chart.drawing, Spacer(0, 3), *key]
 
 
-def _plan(trend: Trend) -> list[Flowable]:
+def _standing_decision(trend: Trend, newest_film_on: date | None) -> Decision | None:
+    """The last one, unless a film or an operation has overtaken it."""
+    decision = trend.patient.decisions.last()
+    days = [each.started_on for each in trend.treatments if each.kind == Treatment.Kind.OPERATION]
+    days += [newest_film_on] if newest_film_on else []
+    return None if decision is None or any(decision.decided_on < day <= trend.today for day in days) else decision
+
+
+def _plan(trend: Trend, newest_film_on: date | None) -> list[Flowable]:
     patient, lines = trend.patient, []
-    decision = patient.decisions.last()
-    if decision and all(film.day <= decision.decided_on for film in trend.evaluation.films):
+    if patient.discharged_on:
+        lines.append(PLANS[Decision.Kind.DISCHARGE])
+    elif decision := _standing_decision(trend, newest_film_on):
         lines.append(f"Decided on {day_text(decision.decided_on)}: {PLANS[decision.kind]}")
-    elif not patient.discharged_on:
+    else:
         lines.append("Your surgeon will talk with you about what comes next.")
     for treatment in trend.treatments:
         if treatment.kind == Treatment.Kind.BRACE and treatment.is_brace_on(trend.today) and treatment.prescribed_hours:
@@ -134,32 +155,27 @@ def _plan(trend: Trend) -> list[Flowable]:
     return [text("The plan", 12, BOLD), *(text(line, 10.5) for line in lines)]
 
 
-def _unsigned_note(patient: Patient, trend: Trend) -> list[Flowable]:
+def _newest_film_on(patient: Patient) -> date | None:
+    """Signed or not."""
     frontal = Radiograph.objects.filter(study__patient=patient, view=View.FRONTAL, voided_at=None)
-    newest_on = max(frontal.values_list("study__acquired_on", flat=True), default=None)
-    if newest_on is None or any(film.day == newest_on for film in trend.evaluation.films):
-        return []
-    return [text(f"The X-ray of {day_text(newest_on)} has not been checked by a surgeon yet, and is left out.", 10.5)]
+    return max(frontal.values_list("study__acquired_on", flat=True), default=None)
 
 
 def family_pdf(patient: Patient) -> bytes:
-    trend = trend_of(patient, is_signed_only=True)
+    trend, newest_film_on = trend_of(patient, is_signed_only=True), _newest_film_on(patient)
+    names = _curve_names(trend)
+    lines = [_curve_sentence(name, track, trend) for track, name in names.items()]
+    if newest_film_on is None:
+        lines.append("No X-ray has been measured yet.")
+    elif all(film.day < newest_film_on for film in trend.evaluation.films):
+        lines.append(f"The X-ray of {day_text(newest_film_on)} has not been checked by a surgeon yet, and is left out.")
     story: list[Flowable] = [
         text(f"{patient.name}: the spine's X-rays", 18, BOLD),
         text(f"{patient.mrn} · born {day_text(patient.birth_date)} · printed {day_text(trend.today)}", colour=GREY),
         Spacer(0, 6),
-        *(text(_curve_sentence(track, trend), 10.5) for track in trend.evaluation.current_tracks),
-        *_unsigned_note(patient, trend),
+        *(text(line, 10.5) for line in lines),
     ]
-    if trend.evaluation.films:
-        about = (
-            "A curve is measured in degrees, and 0° is straight. Two X-rays of the same spine often differ by a few."
-        )
-        story += [text(about, 9, colour=GREY), Spacer(0, 6), *_pictures(trend), Spacer(0, 6), *_chart(trend)]
-    elif not _unsigned_note(patient, trend):
-        story.append(text("No X-ray has been measured yet.", 10.5))
-    notice = (
-        "Made with CobbTrack, which is not a cleared medical device. Ask your surgeon about anything on this sheet."
-    )
-    story += [Spacer(0, 6), *_plan(trend), Spacer(0, 8), text(notice, 7.5, colour=GREY)]
+    if names:
+        story += [text(DEGREES, 9, colour=GREY), Spacer(0, 6), *_pictures(trend), Spacer(0, 6), *_chart(trend, names)]
+    story += [Spacer(0, 6), *_plan(trend, newest_film_on), Spacer(0, 8), text(NOTICE, 7.5, colour=GREY)]
     return paper.one_page("The spine's X-rays", story)

@@ -42,6 +42,8 @@ class PaperChart:
         if any(box[0] < b[2] and b[0] < box[2] and box[1] < b[3] and b[1] < box[3] for b in self._labelled):
             return False
         self._labelled.append(box)
+        if colour != GREY:  # a value, which a line may cross
+            self.drawing.add(Rect(left, y - 1, width, LABEL_PT, fillColor=white, fillOpacity=0.7, strokeColor=None))
         self.drawing.add(String(left, y, words, fontName=FONT, fontSize=LABEL_PT, fillColor=HexColor(colour)))
         return True
 

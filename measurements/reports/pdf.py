@@ -14,11 +14,11 @@ from measurements.reports.paper_chart import PaperChart
 from measurements.reports.pictures import annotated_jpeg
 from measurements.reports.plot import ALERT_COLOURS, GREY, cobb_plot
 from measurements.reports.summary import outcome_lines, taken_text, unmeasured_note
-from measurements.trends import Trend, TrendRow
+from measurements.trends import FilmRow, Trend, TrendRow
 
 FILM_WIDTH_PT, FILM_HEIGHT_PT, CHART_HEIGHT_PT = 150, 300, 170
 LEFT_WIDTH_PT = WIDTH_PT - FILM_WIDTH_PT - GUTTER_PT
-MOST_FILMS, MOST_CURVES, MOST_DECISIONS = 12, 4, 5
+MOST_FILMS, MOST_CURVES, MOST_DECISIONS = 12, 4, 12
 
 
 def _chart(trend: Trend) -> list[Flowable]:
@@ -86,28 +86,36 @@ def _value_text(row: TrendRow | None) -> str:
     angle = f"{row.point.curve.shown_deg}°{' flagged' if row.point.curve.is_doubted else ''}"
     if row.is_reference:
         return f"{angle} reference"
-    return angle if row.change_deg is None else f"{angle} ({row.change_deg:+}°)"
+    if row.change_deg is None:
+        return angle
+    change = f"{row.change_deg:+}°".replace("-", "−") if row.change_deg else "0°"
+    return f"{angle} ({change})"
+
+
+def _cells(row: FilmRow) -> list[str]:
+    film = row.film
+    review = film.review_status if film.facing else f"{film.review_status} *"
+    return [day_text(film.study.acquired_on), taken_text(film), review, *map(_value_text, row.curves[:MOST_CURVES])]
+
+
+def _is_a_reference(row: FilmRow) -> bool:
+    return any(curve and curve.is_reference for curve in row.curves)
 
 
 def _values(trend: Trend) -> list[Flowable]:
     """A row for each of the latest films, and for each reference however old."""
-    tracks = trend.tracks[:MOST_CURVES]
-    rows = [{row.point.film.id: row for row in trend.rows(track)} for track in tracks]
-    references = {film_id for by_film in rows for film_id, row in by_film.items() if row.is_reference}
-    films = list(reversed(trend.evaluation.films))
-    shown = [film for at, film in enumerate(films) if at < MOST_FILMS or film.id in references]
+    tracks, rows = trend.tracks[:MOST_CURVES], trend.film_rows()
+    shown = [row for at, row in enumerate(rows) if at < MOST_FILMS or _is_a_reference(row)]
     if not shown:
         return []
-    cells = [["Date", "Taken", "Review", *(f"{track.title}\n{track.latest.curve.levels}" for track in tracks)]]
-    for film in shown:
-        stored = trend.films[film.id]
-        review = stored.review_status if film.side_confirmed else f"{stored.review_status}, side?"
-        cells.append([day_text(film.day), taken_text(stored), review, *(_value_text(r.get(film.id)) for r in rows)])
+    headings = ["Date", "Taken", "Review", *(f"{track.title}\n{track.latest.curve.levels}" for track in tracks)]
     note = "In brackets: the change from the reference."
-    if len(shown) < len(films):
-        note += f" The latest {MOST_FILMS} of {len(films)} films, and the references."
-    widths_pt = [50, 108, 64, *[(WIDTH_PT - 222) / len(tracks)] * len(tracks)]
-    return [paper.table(cells, widths_pt), Spacer(0, 2), text(note, 7, colour=GREY)]
+    if not all(row.film.facing for row in shown):
+        note += " * The side is unconfirmed."
+    if len(shown) < len(rows):
+        note += f" The latest {MOST_FILMS} of {len(rows)} films, and the references."
+    widths_pt = [54, 112, 56, *[(WIDTH_PT - 222) / len(tracks)] * len(tracks)]
+    return [paper.table([headings, *map(_cells, shown)], widths_pt), Spacer(0, 2), text(note, 7, colour=GREY)]
 
 
 def _alignment(table: AlignmentTable) -> list[Flowable]:

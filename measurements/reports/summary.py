@@ -87,4 +87,6 @@ def lenke_text(suggestion: Suggestion) -> str:
         return "No type fits this pattern"
     *others, last = map(str, suggestion.types)
     types = f"Type {', '.join(others)} or {last}" if others else f"Type {last}"
+    if others and suggestion.missing:
+        types += " (evidence is missing)"
     return f"{types}, sagittal modifier {suggestion.sagittal_modifier}" if suggestion.sagittal_modifier else types

@@ -108,8 +108,9 @@ def effects(films, operations=(), track=0):
 
 
 def closing(films, operations=()):
-    return [
-        ClosedFinding(f.now.curve.id, f.now.angle_deg, f.reason, f.priority, is_settled=f.is_in_doubt)
-        for alert in evaluated(films, operations).alerts
-        for f in alert.findings
-    ]
+    closed = []
+    for alert in evaluated(films, operations).alerts:
+        is_settled = any(finding.is_in_doubt for finding in alert.findings)
+        for f in alert.findings:
+            closed.append(ClosedFinding(f.now.curve.id, f.now.angle_deg, f.reason, f.priority, is_settled=is_settled))
+    return closed

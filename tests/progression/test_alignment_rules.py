@@ -72,6 +72,12 @@ def test_a_doubted_film_raises_at_most_a_watch():
     assert raised(history) == [("adding_on", "watch")]
 
 
+@pytest.mark.parametrize(("code", "values"), [("liv_disc_angle", (2, 8, 9)), ("t1_l5_offset", (5, 25, 30))])
+def test_a_doubted_film_does_not_break_two_films_running(code, values):
+    [(_, priority)] = raised([*series(code, *values), having(9, doubted(15), **{code: values[0]})])
+    assert priority == "high"
+
+
 @pytest.mark.parametrize(
     ("before", "after", "is_raised"),
     [

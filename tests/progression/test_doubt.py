@@ -26,6 +26,10 @@ CASES = {
     "a value cut short is never the earlier": (films(cut_short(20), 45), []),
     "but it can be the later": (films(20, cut_short(45)), ["high"]),
     "a film that may be no spine": ([film(0, 20), film(6, doubted(45), may_be_no_spine=True)], ["watch"]),
+    "nor does it hide another": (
+        [film(0, doubted(9), may_be_no_spine=True), film(3, doubted(72)), film(6, doubted(95))],
+        ["high"],
+    ),
     "nor as the earlier": ([film(0, doubted(20), may_be_no_spine=True), film(6, 45)], ["watch"]),
 }
 
@@ -44,7 +48,7 @@ def test_the_sentence_says_which_value_is_doubted():
     assert sentence(films(doubted(72), 95)).endswith("; the 72° of 10 Jan 2010 is doubted and unreviewed.")
 
 
-@pytest.mark.parametrize("values", [(52, doubted(63)), (doubted(52), 63), (52, doubted(70))])
+@pytest.mark.parametrize("values", [(52, doubted(63)), (doubted(52), 63), (52, doubted(70)), (52, doubted(60), 61)])
 def test_signing_a_doubted_value_does_not_reopen_what_was_decided(values):
     history = films(*values)
     assert alerts([signed(one) for one in history], closed=closing(history)) == []

@@ -16,6 +16,7 @@ CASES = {
     "main thoracic": (suggestion((28, 18), (55, None), (38, 12)), [1]),
     "double thoracic": (suggestion((35, 25), (55, None), (38, 12)), [2]),
     "double thoracic by its kyphosis": (suggestion((28, 18), (55, None), (38, 12), upper_kyphosis=20), [2]),
+    "a kyphosis counts where no curve is listed": (suggestion((None, None), (55, None), (None, None), 8, 25), [3]),
     "double major": (suggestion((28, 18), (55, None), (38, 27)), [3]),
     "triple major": (suggestion((35, 30), (55, None), (38, 27)), [4]),
     "triple major, led by the lumbar curve": (suggestion((35, 30), (45, 30), (60, None)), [4]),
@@ -54,10 +55,10 @@ def test_a_history_gives_its_type(lumbar_bent, number):
 def test_what_is_missing_is_named():
     assert suggest(evaluated([film(0, curve(55, apex="T8"), imported(38, "left", "lumbar"))])).missing == [
         "a bending film towards the thoracolumbar or lumbar curve's convexity",
-        "the T10–L2 kyphosis",
-        "the T5–T12 kyphosis",
+        "the kyphosis of T2–T5, T10–L2, T5–T12 on a lateral film",
     ]
 
 
-def test_there_is_no_suggestion_after_surgery():
+def test_there_is_no_suggestion_after_surgery_or_for_a_straight_spine():
     assert suggest(evaluated([STANDING], [3])) is None
+    assert suggest(evaluated([film(0, 9)])) is None

@@ -1,9 +1,11 @@
 import pytest
 
+from measurements.progression.history import Doubt
 from measurements.progression.wording import headline
 from tests.progression.histories import (
     alerts,
     curve,
+    doubted,
     effects,
     evaluated,
     film,
@@ -105,3 +107,24 @@ def test_a_straight_spines_largest_bend_is_no_new_curve():
 def test_a_surgeons_own_measurement_of_an_operated_curve_counts():
     later = film(12, curve(9, levels=("T6", "T11"), is_by_person=True), tilts_deg=tilts(T5=8, T12=-8))
     assert alerts(fused_straight(later), [fusion(3, ("T4", "T12"))]) == []
+
+
+@pytest.mark.parametrize("more", [{}, {"may_be_no_spine": True}])
+def test_a_doubted_last_film_that_lacks_the_curve_does_not_lose_it(more):
+    history = fused_straight(film(2, lumbar(22, doubt=Doubt.UNCERTAIN), **more))
+    assert effects(history, [fusion(3, (None, None))]) == {"surgical_correction": (90, 41, 4)}
+
+
+def test_a_film_that_may_be_no_spine_does_not_tell_what_an_operation_did():
+    taken, operations = story(58, "posterior_fusion", 15, 36, "other")
+    assert priorities([*taken, film(18, doubted(8), may_be_no_spine=True)], operations) == ["high"]
+
+
+def test_an_operation_recorded_twice_keeps_its_levels():
+    history = [film(0, 41, lumbar(45)), film(6, 10, lumbar(30))]
+    assert effects(history, [operation(3), fusion(3, ("T4", "T12"))], track=1) == {"surgical_correction": (76, 41, 10)}
+
+
+def test_a_curve_fused_straight_leads_before_a_slight_bend():
+    evaluation = evaluated(fused_straight(), [fusion(3, ("T4", "T12"))])
+    assert [track.title for track in evaluation.current_tracks] == ["Right thoracic", "Left lumbar"]

@@ -1,5 +1,6 @@
 import pytest
 
+from measurements.progression.history import Doubt
 from measurements.progression.wording import headline
 from tests.progression.histories import curve, doubted, evaluated, film, films, lumbar, sentence
 
@@ -41,6 +42,11 @@ HEADLINES = {
 def test_headline(expected):
     evaluation = evaluated(*HEADLINES[expected])
     assert headline(evaluation.current_tracks[0], evaluation) == expected
+
+
+def test_a_doubted_latest_film_gives_headline_and_legend_the_same_name():
+    evaluation = evaluated(films(50, curve(70, levels=("T5", "T11"), doubt=Doubt.UNCERTAIN)))
+    assert evaluation.tracks[0].name() == evaluation.alerts[0].name == "Right thoracic T5–T11"
 
 
 def test_one_odd_apex_does_not_rename_a_curve():

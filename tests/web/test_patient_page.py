@@ -129,3 +129,12 @@ def test_only_a_surgeon_confirms_the_suggested_lenke_type(clinic):
     for sagittal in ("", "N"):
         clinic.browser("surgeon").post(address, {**chosen, "sagittal_modifier": sagittal})
     assert str(LenkeType.objects.get()) == "1BN" and "Lenke 1BN" in page(clinic).text
+
+
+def test_the_familys_plan_is_not_one_that_an_operation_has_overtaken(clinic):
+    clinic.imported((30, 58))
+    decisions.decide(clinic.patient, clinic.surgeon, "surgery", days_ago(-30))
+    clinic.patient.decisions.update(decided_on=days_ago(20))
+    treat(clinic, "operation", 5)
+    text, _ = printed(clinic, "family-sheet/")
+    assert "58°" in text and "standing, before the operation" in text and "about an operation" not in text

@@ -2,6 +2,7 @@
 
 const FONT_PX = 12;
 const MARKER_PX = 12;
+const [HALO, CLEAR] = ["#ffffffb0", "#ffffff00"]; // a halo keeps a value legible where a line crosses it
 const WIDE_ENOUGH_FOR_BANDS_PX = 560;
 // Where a label may stand, in halves of its own width and height from its point.
 const PLACES = {
@@ -34,7 +35,7 @@ function placedLabels({ data, layout, labels }, width, height) {
       const room = box(toX(x) + shift[0], toY(y, axis) + shift[1], labelWidth, labelHeight);
       if (!isInside(room) || taken.some((other) => overlap(room, other))) continue;
       taken.push(room);
-      return [{ x, y, yref: axis, text, xshift: shift[0], yshift: -shift[1], showarrow: false, font: { color, size: FONT_PX } }];
+      return [{ x, y, yref: axis, text, xshift: shift[0], yshift: -shift[1], showarrow: false, borderpad: 0, bgcolor: kind === "value" ? HALO : CLEAR, font: { color, size: FONT_PX } }];
     }
     return [];
   });

@@ -1,17 +1,15 @@
 """A patient's page, and each parameter's trend."""
 
-import json
 from uuid import UUID
 
 from csp.decorators import csp_update
-from django.db.models import Count, Max
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.access import SignedInRequest
 from cobbtrack.accounts.access import View as AnyView
-from measurements.models import Arrival, LenkeType, Listing, Radiograph, WorkItem
+from measurements.models import LenkeType, Radiograph, WorkItem
 from measurements.models.films import View
 from measurements.reports.alignment_table import alignment_tables, cell_text, notes_on, values_of
 from measurements.reports.chart import figure_of
@@ -29,14 +27,6 @@ TASKS = (WorkItem.Kind.FAILED, WorkItem.Kind.CONFIRM, WorkItem.Kind.UNSEEN, Work
 def shows_a_chart(view: AnyView) -> AnyView:
     """Plotly writes its own style sheet. Scripts stay strict."""
     return csp_update({"style-src": ["'unsafe-inline'"]})(view)  # type: ignore[arg-type,return-value]
-
-
-def pulse_of(patient_id: UUID) -> str:
-    """Changes whenever a film of the patient does, and with each evaluation."""
-    films = Radiograph.objects.filter(study__patient=patient_id).order_by("job").values_list("job")
-    evaluated = Listing.objects.filter(patient=patient_id).values_list("written_at")
-    waiting = Arrival.objects.filter(patient=patient_id).count()
-    return json.dumps([list(films.annotate(Count("pk"), Max("updated_at"))), list(evaluated), waiting], default=str)
 
 
 def _film_strip(trend: Trend) -> list[Radiograph]:
@@ -67,7 +57,7 @@ def patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     context = {
         "patient": shown,
         "trend": trend,
-        "tables": [(track, trend.rows(track)[::-1]) for track in trend.tracks],
+        "film_rows": trend.film_rows(),
         "alignment_tables": alignment_tables(trend),
         "films": _film_strip(trend),
         "can_compare": _can_compare(trend),
