@@ -3,7 +3,7 @@ from dateutil.relativedelta import relativedelta
 from django.urls import reverse
 
 from cobbtrack.accounts.models import User
-from measurements.models import Alert, Decision, Growth, Patient
+from measurements.models import Alert, Decision, Growth, Measurement, Patient
 from measurements.services.care import growth, plans
 from tests import films
 from tests.films import days_ago
@@ -41,6 +41,22 @@ def test_one_form_signs_sides_notes_growth_decides_and_closes(clinic, progressin
 def test_no_decision_is_chosen_beforehand_for_a_patient_with_an_alert(clinic, progressing):
     assert "Choose a decision." in open_visit(clinic).submit().text
     assert len(clinic.alerts()) == 1
+
+
+def test_a_doubted_lesser_curve_is_named_and_not_signed_unasked(clinic):
+    measurement = clinic.measured(20, 0).current
+    lesser = min(measurement.curves, key=lambda curve: curve["angle_deg"])
+    lesser["doubt"] = "Check that endplate."
+    Measurement.objects.filter(pk=measurement.pk).update(curves=measurement.curves)
+    page = open_visit(clinic)
+    assert "Check that endplate." in page.text and "signs_film" not in page.fields and "kind" not in page.fields
+
+
+def test_no_decision_is_chosen_beforehand_while_todays_film_has_no_angle(clinic):
+    clinic.imported((190, 20))
+    assert open_visit(clinic).fields["kind"] == "observe"
+    clinic.file(films.dicom(32), acquired_on=TODAY)
+    assert "kind" not in open_visit(clinic).fields
 
 
 def test_a_refused_date_saves_nothing_and_keeps_what_was_typed(clinic, progressing):

@@ -49,7 +49,8 @@ def _treatment(trend: Trend) -> tuple[Listing.Care, str]:
         and_brace = "; in a brace" if braces else ""
         return Listing.Care.OPERATED, f"{operation}, {operation.started_on:%b %Y}{and_brace}"
     if braces:
-        return Listing.Care.BRACED, str(braces[-1])
+        hours = braces[-1].prescribed_hours
+        return Listing.Care.BRACED, f"{braces[-1]}, {hours} h a day" if hours else str(braces[-1])
     return Listing.Care.OBSERVED, Listing.Care.OBSERVED.label
 
 

@@ -4,7 +4,6 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db.models import BLANK_CHOICE_DASH
 from django.utils import timezone
 
 from cobbtrack.forms import DayField, EditForm
@@ -21,13 +20,16 @@ GROWTH_FIELDS = (
     "is_past_menarche",
     "brace_worn_hours",
 )
-BLANK = BLANK_CHOICE_DASH[0][1]
+BLANK = "–"
 LONGEST_MISSED = relativedelta(years=5)
 
 
 def growth_fields(sex: str) -> dict[str, forms.Field]:
     fields = forms.fields_for_model(Growth, GROWTH_FIELDS)
     fields["is_past_menarche"].widget.choices = [("unknown", BLANK), ("false", "Not yet"), ("true", "Yes")]
+    for name in ("risser_grade", "sanders_stage", "triradiate"):
+        _, *choices = fields[name].widget.choices
+        fields[name].widget.choices = [("", BLANK), *choices]
     fields["triradiate"].label = "Triradiate"
     if sex == "M":
         del fields["is_past_menarche"]

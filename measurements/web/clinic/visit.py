@@ -15,7 +15,7 @@ from measurements.care.course import Course
 from measurements.care.maturity import GrowthRecord
 from measurements.care.plans import plan_needed
 from measurements.courses import course_of
-from measurements.models import Decision, Measurement, Radiograph
+from measurements.models import Decision, Measurement
 from measurements.services.care import visits
 from measurements.services.films.renumbering import level_question
 from measurements.trends import Trend, trend_of
@@ -28,17 +28,19 @@ from measurements.web.shortcuts import patient_or_404
 from measurements.web.viewer.drawings import pair_of
 
 
-def _is_routine(trend: Trend, course: Course, film: Radiograph | None) -> bool:
+def _is_routine(trend: Trend, course: Course, films: VisitFilms) -> bool:
     """Only then is a decision chosen beforehand."""
-    is_in_doubt = film is not None and film.status == Measurement.Status.NEEDS_REVIEW
-    return not (trend.live_alerts or is_in_doubt or course.is_discharged or plan_needed(course, trend.today))
+    if not films.are_sound or trend.patient.arrivals.exists():
+        return False
+    return not (trend.live_alerts or course.is_discharged or plan_needed(course, trend.today))
 
 
-def _film_initial(film: Radiograph | None, trend: Trend) -> dict[str, Any]:
-    """A film with a flag or a question is signed only on purpose."""
+def _film_initial(films: VisitFilms, trend: Trend) -> dict[str, Any]:
+    """A film with a flag, a doubted curve or a question is signed only on purpose."""
+    film = films.latest
     if film is None:
         return {"film": "", "facing": "", "signs_film": False}
-    is_sound = film.status == Measurement.Status.MEASURED and not level_question(film, trend)
+    is_sound = film.status == Measurement.Status.MEASURED and not (films.doubted_curves or level_question(film, trend))
     return {"film": str(film.pk), "facing": film.facing, "signs_film": is_sound}
 
 
@@ -98,9 +100,9 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     offer = deciding.offer_for(patient, course)
     initial = {
         **deciding.decision_initial(trend, seen),
-        **_film_initial(films.latest, trend),
+        **_film_initial(films, trend),
         **(patient.growth.filter(measured_on=trend.today).values(*GROWTH_FIELDS).last() or {}),
-        "kind": Decision.Kind.OBSERVE if _is_routine(trend, course, films.latest) else None,
+        "kind": Decision.Kind.OBSERVE if _is_routine(trend, course, films) else None,
         "next_visit_on": offer.soonest_on,
     }
     data = _typed(request, initial)

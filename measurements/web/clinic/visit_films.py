@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from measurements.courses import film_that_counts
-from measurements.models import Radiograph, WorkItem
+from measurements.models import Measurement, Radiograph, View, WorkItem
+from measurements.models.measurements import FilmCurve
 from measurements.progression import counting
 from measurements.trends import Trend
 
@@ -20,6 +21,19 @@ class VisitFilms:
     @property
     def shown_facing(self) -> str:
         return self.latest.current.facing if self.latest and self.latest.current else Radiograph.Facing.FRONT
+
+    @property
+    def doubted_curves(self) -> list[FilmCurve]:
+        """A lesser curve can be doubted on a film that is not flagged. A signature ends that doubt too."""
+        if self.latest is None:
+            return []
+        return [curve for curve in self.latest.curves if curve.doubt and curve.doubt not in self.latest.message]
+
+    @property
+    def are_sound(self) -> bool:
+        """No frontal film of the visit is in doubt, or still without an angle."""
+        frontal = [film for film in (self.latest, *self.others) if film and film.view == View.FRONTAL]
+        return not self.doubted_curves and all(film.status == Measurement.Status.MEASURED for film in frontal)
 
 
 def films_of_visit(trend: Trend) -> VisitFilms:
