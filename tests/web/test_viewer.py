@@ -74,6 +74,12 @@ def test_live_values_save_nothing_and_say_what_is_wrong(clinic):
     assert film.measurements.count() == 1
 
 
+def test_a_film_cut_short_says_why_values_are_missing(clinic):
+    film = clinic.measured()
+    film.current.amend(vertebrae=film.current.vertebrae[2:])
+    assert "Values that need T1 are left out" in clinic.browser("staff").get(film.get_absolute_url()).text
+
+
 def compared(clinic, **query):
     page = clinic.browser("staff").get(f"{clinic.patient.get_absolute_url()}compare/", query)
     return [side["film"] for side in page.context["pair"]]

@@ -92,8 +92,8 @@ function verticals(view) {
 
 export function length(view, ends, text) {
   const points = ends.map((point) => view.toScreen(point));
-  const [x, y] = mean(points);
-  return svg("g", { class: "length" }, line(...points), ...points.map(dot), label([x + 8, y - 10], text));
+  const above = [mean(points)[0], Math.min(points[0][1], points[1][1]) - 14];
+  return svg("g", { class: "length" }, line(...points), ...points.map(dot), label(above, text));
 }
 
 export function anatomy(view) {

@@ -11,6 +11,7 @@ from measurements.spine import landmarks
 from measurements.spine.anatomy import Anatomy
 from measurements.spine.calibration import SCALE_NAMES
 from measurements.spine.landmarks import Landmark
+from measurements.spine.levels import LEVELS
 from measurements.spine.parameters import ParameterValue, parameters_of
 from measurements.trends import Trend
 
@@ -21,6 +22,11 @@ SELDOM_NEGATIVE = ("sacral_slope", "thoracic_kyphosis")
 def _may_be_reversed(values: Sequence[ParameterValue]) -> bool:
     telling = [value.value for value in values if value.code in SELDOM_NEGATIVE]
     return bool(telling) and max(telling) < 0
+
+
+def _missing_ends(anatomy: Anatomy) -> list[str]:
+    found = {vertebra.level for vertebra in anatomy.vertebrae}
+    return [level for level in (LEVELS[0], LEVELS[-1]) if found and level not in found]
 
 
 def scale_of(anatomy: Anatomy) -> dict[str, Any] | None:
@@ -41,6 +47,7 @@ def values_of(version: Measurement, treatments: Sequence[Treatment]) -> dict[str
         "is_scale_implausible": bool(anatomy.calibration and not anatomy.scale),
         "is_side_unconfirmed": any(value.is_side_unconfirmed for value in values),
         "is_spine_set_aside": bool(version.vertebrae and not anatomy.vertebrae),
+        "missing_levels": _missing_ends(anatomy),
         "fused": anatomy if anatomy.is_instrumented else None,
     }
 
