@@ -43,6 +43,8 @@ MIDDLEWARE = [
     "measurements.web.guards.never_stored",
     "measurements.web.guards.refuse_large_uploads",
     "measurements.web.guards.take_turns",
+    # Outside the session: a form's repeat must wait until the first has saved it, and must not save its own copy.
+    "cobbtrack.repeats.RepeatedPostMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -53,7 +55,6 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
-    "cobbtrack.repeats.RepeatedPostMiddleware",
 ]
 
 DATABASES = {"default": dict(environment.DATABASE)}
