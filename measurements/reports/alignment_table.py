@@ -2,12 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from measurements.progression.history import FilmValue, parameter_key
 from measurements.progression.milestones import milestones
+from measurements.progression.tracking import Track
+from measurements.progression.wording import day_text
 from measurements.spine.calibration import SCALE_NAMES
 from measurements.spine.parameters import PARAMETERS, Parameter, ParameterValue
 from measurements.trends import Trend
+
+DatedValues = list[tuple[FilmValue, ParameterValue]]
 
 
 @dataclass(frozen=True)
@@ -31,31 +36,49 @@ class AlignmentTable:
     notes: list[str]
 
 
-def value_on(film: FilmValue, parameter: Parameter, trend: Trend) -> ParameterValue | None:
-    """A parameter that each curve has is given for the one that is now the major curve."""
-    if not parameter.is_for_each_curve:
+def _value_on(film: FilmValue, parameter: Parameter, track: Track | None) -> ParameterValue | None:
+    if track is None:
         return film.parameters.get(parameter.code)
-    point = trend.tracks[0].on(film) if trend.tracks else None
+    point = track.on(film)
     return film.parameters.get(parameter_key(parameter.code, point.found.id)) if point and point.found else None
 
 
-def values_of(parameter: Parameter, trend: Trend) -> list[tuple[FilmValue, ParameterValue]]:
-    """On every film that has it, oldest first."""
+def _subjects(parameter: Parameter, trend: Trend) -> dict[str, Track | None]:
+    """By name: the parameter itself or, where each curve has its own, that of each of today's curves."""
+    if not parameter.is_for_each_curve:
+        return {parameter.name: None}
+    return {f"{parameter.name} of {track.latest.curve.levels}": track for track in trend.evaluation.current_tracks}
+
+
+def values_of(parameter: Parameter, trend: Trend) -> dict[str, DatedValues]:
+    """By name, on every film that has it, oldest first."""
     films = trend.evaluation.laterals if parameter.view == "lateral" else trend.evaluation.films
-    values = [(film, value_on(film, parameter, trend)) for film in films]
-    return [(film, value) for film, value in values if value]
+    by_name: dict[str, DatedValues] = {}
+    for name, track in _subjects(parameter, trend).items():
+        for film in films:
+            if value := _value_on(film, parameter, track):
+                by_name.setdefault(name, []).append((film, value))
+    return by_name
 
 
 def _has_a_doubtful_sign(value: ParameterValue) -> bool:
     return value.is_side_unconfirmed and value.parameter.shown(value.value) != 0
 
 
-def notes_on(values: Sequence[ParameterValue]) -> list[str]:
-    notes = []
-    if scales := dict.fromkeys(SCALE_NAMES[value.scale] for value in values if value.scale):
-        notes.append(f"Scale: {'; '.join(scales)}.")
-    if len(scales) > 1:
-        notes.append("Lengths with different kinds of scale cannot be compared.")
+def _scale_note(dated: DatedValues) -> str:
+    days_by_scale: dict[str, set[date]] = {}
+    for film, value in dated:
+        if value.scale:
+            days_by_scale.setdefault(SCALE_NAMES[value.scale], set()).add(film.day)
+    if len(days_by_scale) < 2:
+        return "".join(f"Scale: {scale}." for scale in days_by_scale)
+    scales = [f"{scale} on {', '.join(map(day_text, sorted(days)))}" for scale, days in days_by_scale.items()]
+    return f"Scale: {'; '.join(scales)}. Lengths with different kinds of scale cannot be compared."
+
+
+def notes_on(dated: DatedValues) -> list[str]:
+    values, scale_note = [value for _, value in dated], _scale_note(dated)
+    notes = [scale_note] if scale_note else []
     if any(value.parameter.has_side for value in values):
         notes.append("Offsets and leans are positive to the patient's right, and tilts with the left side higher.")
     if any(_has_a_doubtful_sign(value) for value in values):
@@ -84,15 +107,21 @@ def _curve_rows(columns: Sequence[Column], trend: Trend) -> list[Row]:
     return rows
 
 
+def _name_with_levels(values: Sequence[ParameterValue]) -> str:
+    """Without them, where they differ from film to film."""
+    return values[0].name if len({value.levels for value in values}) == 1 else values[0].parameter.name
+
+
 def _table(view: str, films: Sequence[FilmValue], trend: Trend) -> AlignmentTable | None:
     columns, rows, shown = _columns(films, trend), [], []
     for parameter in PARAMETERS.values():
-        values = [value_on(column.film, parameter, trend) for column in columns]
-        had = [value for value in values if value]
-        if parameter.view == view and had:
-            name = had[-1].name if len({value.levels for value in had}) == 1 else parameter.name
-            rows.append(Row(name, [cell_text(value) for value in values], parameter.code))
-            shown += had
+        for name, track in _subjects(parameter, trend).items():
+            values = [_value_on(column.film, parameter, track) for column in columns]
+            had = [(column.film, value) for column, value in zip(columns, values, strict=True) if value]
+            if parameter.view == view and had:
+                heading = name if track else _name_with_levels([value for _, value in had])
+                rows.append(Row(heading, [cell_text(value) for value in values], parameter.code))
+                shown += had
     if not rows:
         return None
     curves = _curve_rows(columns, trend) if view == "frontal" else []

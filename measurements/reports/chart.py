@@ -88,7 +88,7 @@ def _labels(plot: Plot) -> list[Part]:
     """The most wanted first. The browser, which knows the chart's size, leaves out those that find no room."""
     alerts, latest, others = [], [], []
     for trace in plot.traces:
-        for mark in reversed(trace.marks):
+        for mark in plot.labelled_marks(trace):
             if mark.alert_priority:
                 alerts.append(_value_label(mark, trace))
             elif mark is trace.marks[-1]:

@@ -94,7 +94,7 @@ class PaperChart:
 
     def _label_values(self) -> None:
         for trace in self.plot.traces:
-            for mark in reversed(trace.marks):
+            for mark in self.plot.labelled_marks(trace):
                 x, y = self._x(mark.day), self._y(mark.value)
                 if not self._label(x, y + 5, mark.text, "middle", trace.colour):
                     self._label(x, y - 10, mark.text, "middle", trace.colour)

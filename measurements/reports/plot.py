@@ -1,6 +1,6 @@
 """What a chart shows, whether it is drawn in a browser or on paper."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from enum import StrEnum
@@ -11,8 +11,8 @@ from measurements.models import Alert, Treatment
 from measurements.progression.history import STANDING, FilmValue
 from measurements.progression.policy import BAND_NAMES, Policy
 from measurements.progression.series import Run
-from measurements.progression.tracking import Track
 from measurements.progression.wording import day_text, series_text
+from measurements.reports.alignment_table import DatedValues
 from measurements.spine.parameters import Parameter, ParameterValue
 from measurements.trends import Trend, TrendRow
 
@@ -20,6 +20,7 @@ LINE_COLOURS = ("#16324f", "#1d78b5", "#7a5ea8", "#4d7f78", "#6b7280")
 BAND_COLOURS = ("#ffffff", "#f4f8f3", "#fdf7e3", "#fdecdc", "#fbe0de")
 ALERT_COLOURS = {"high": "#b3261e", "watch": "#8a5700"}
 INK, GREY, RULE, BRACE_GREY = "#1b2733", "#56636f", "#d5dbe1", "#dde3ea"
+MOST_MINOR_LABELS = 6
 LEAST_SPAN = {"deg": 10, "mm": 30}  # so that noise does not look like a trend
 
 
@@ -86,6 +87,13 @@ class Plot:
     treatments: Sequence[Treatment]
     bands: Sequence[Band] = ()
     velocities: Sequence[HeightVelocity] = ()
+
+    def labelled_marks(self, trace: Trace) -> list[Mark]:
+        """Newest first. In a long history the minor curves keep only their first, last and alerting labels."""
+        marks = trace.marks[::-1]
+        if trace is self.traces[0] or len(marks) <= MOST_MINOR_LABELS:
+            return marks
+        return [mark for mark in marks if mark.alert_priority or mark is marks[0] or mark is marks[-1]]
 
 
 def _time_span(days: Sequence[date]) -> tuple[date, date]:
@@ -158,8 +166,8 @@ def _zones(runs: Sequence[Run], trend: Trend, end: date) -> list[Zone]:
     return zones
 
 
-def colour_of(track: Track, trend: Trend) -> str:
-    return LINE_COLOURS[min(trend.tracks.index(track), len(LINE_COLOURS) - 1)]
+def _colour(at: int) -> str:
+    return LINE_COLOURS[min(at, len(LINE_COLOURS) - 1)]
 
 
 def cobb_plot(trend: Trend, velocities: Sequence[HeightVelocity] = ()) -> Plot:
@@ -167,16 +175,15 @@ def cobb_plot(trend: Trend, velocities: Sequence[HeightVelocity] = ()) -> Plot:
     days = [film.day for film in trend.evaluation.films] + [treatment.started_on for treatment in trend.treatments]
     start, end = _time_span(days + [velocity.until for velocity in velocities])
     alert_priorities, traces = _alert_priorities(trend), []
-    for track in trend.tracks:
+    for at, track in enumerate(trend.tracks):
         runs = trend.evaluation.runs[track]
-        is_major = track is trend.tracks[0]
         traces.append(
             Trace(
                 track.name(),
-                colour_of(track, trend),
+                _colour(at),
                 [_mark(row, alert_priorities) for row in trend.rows(track)],
                 [_line(run, trend) for run in runs],
-                _zones(runs, trend, end) if is_major else [],
+                _zones(runs, trend, end) if at == 0 else [],
             )
         )
     high = max(trend.policy.very_severe_deg + 5, max(mark.value for trace in traces for mark in trace.marks) + 12)
@@ -195,16 +202,23 @@ def _parameter_mark(film: FilmValue, value: ParameterValue, trend: Trend) -> Mar
     )
 
 
-def parameter_plot(parameter: Parameter, values: Sequence[tuple[FilmValue, ParameterValue]], trend: Trend) -> Plot:
+def _parameter_lines(dated: DatedValues, trend: Trend) -> list[Line]:
     """A line joins only like films of one period, with one kind of scale."""
     lines: dict[object, list[tuple[date, float | None]]] = {}
-    for film, value in values:
+    for film, value in dated:
         if film.is_compared:
             likeness = (film.series, trend.evaluation.periods.of(film.day), value.scale)
-            lines.setdefault(likeness, []).append((film.day, parameter.shown(value.value)))
-    marks = [_parameter_mark(film, value, trend) for film, value in values]
-    trace = Trace(parameter.name, LINE_COLOURS[0], marks, [Line(points) for points in lines.values()])
+            lines.setdefault(likeness, []).append((film.day, value.parameter.shown(value.value)))
+    return [Line(points) for points in lines.values()]
+
+
+def parameter_plot(parameter: Parameter, by_name: Mapping[str, DatedValues], trend: Trend) -> Plot:
+    traces = []
+    for at, (name, dated) in enumerate(by_name.items()):
+        own_marks = [_parameter_mark(film, value, trend) for film, value in dated]
+        traces.append(Trace(name, _colour(at), own_marks, _parameter_lines(dated, trend)))
+    marks = [mark for trace in traces for mark in trace.marks]
     start, end = _time_span([mark.day for mark in marks] + [treatment.started_on for treatment in trend.treatments])
     amounts, margin = [mark.value for mark in marks], LEAST_SPAN[parameter.unit] / 2
     unit_sign = "°" if parameter.unit == "deg" else " mm"
-    return Plot(start, end, min(amounts) - margin, max(amounts) + margin, unit_sign, [trace], trend.treatments)
+    return Plot(start, end, min(amounts) - margin, max(amounts) + margin, unit_sign, traces, trend.treatments)

@@ -170,6 +170,14 @@ def test_signing_a_doubted_film_does_not_reopen_the_decision_on_it(clinic):
     assert clinic.alerts() == []
 
 
+def test_an_earlier_film_that_arrives_after_that_decision_can_make_it_urgent(clinic):
+    clinic.imported((190, 24))
+    doubt(clinic.measured(32))
+    decisions.decide(clinic.patient, clinic.surgeon, "observe", days_ago(-180), closing=[Alert.objects.get()])
+    clinic.imported((400, 12))
+    assert [priority for priority, _ in clinic.alerts()] == ["high"]
+
+
 def test_what_an_upgrade_finds_on_earlier_films_sends_no_email_until_a_new_film_does(clinic):
     history_import.import_history(history_csv((190, 22), (20, 34)), None, clinic.surgeon)
     PolicyVersion.objects.create(values={}, is_upgrade=True)

@@ -81,13 +81,17 @@ def parameter_trend(request: SignedInRequest, patient_id: UUID, code: str) -> Ht
         raise Http404
     trend, parameter = trend_of(patient_or_404(patient_id)), PARAMETERS[code]
     audit.viewed(request.user, f"the trend of {parameter.name}", trend.patient.pk)
-    values = values_of(parameter, trend)
+    by_name = values_of(parameter, trend)
+    plot = parameter_plot(parameter, by_name, trend) if by_name else None
+    dated = [each for values in by_name.values() for each in values]
+    dated.sort(key=lambda each: each[0].day, reverse=True)
     context = {
         "patient": trend.patient,
         "parameter": parameter,
-        "figure": figure_of(parameter_plot(parameter, values, trend)) if values else None,
-        "rows": [(trend.films[film.id], value, cell_text(value)) for film, value in reversed(values)],
-        "notes": notes_on([value for _, value in values]),
+        "figure": figure_of(plot) if plot else None,
+        "plot": plot,
+        "rows": [(trend.films[film.id], value, cell_text(value)) for film, value in dated],
+        "notes": notes_on(dated),
         "others": [other for other in PARAMETERS.values() if other is not parameter and values_of(other, trend)],
     }
     return render(request, "patients/parameter.html", context)
