@@ -99,8 +99,16 @@ def populate(surgeon: User) -> None:
         mrn = f"DEMO-{number}"
         if Patient.objects.numbered(mrn).exists():
             continue
-        details = {"name": story.name, "sex": story.sex, "diagnosis": story.diagnosis, "surgeon": surgeon}
-        patient = registry.register(surgeon, mrn=mrn, birth_date=_day(story.age_years * 12), **details)
+        born = _day(story.age_years * 12)
+        patient = registry.register(
+            surgeon,
+            mrn=mrn,
+            name=story.name,
+            birth_date=born,
+            sex=story.sex,
+            diagnosis=story.diagnosis,
+            surgeon=surgeon,
+        )
         _record_treatments(patient, story, surgeon)
         for visit in story.visits:
             _take_films(patient, story, visit, number, surgeon)

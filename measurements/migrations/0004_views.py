@@ -1,15 +1,16 @@
-from django.apps.registry import Apps
+from typing import Any
+
 from django.db import migrations
 from django.db.models import Q
 
 KEPT_AS_LATERAL = "A lateral view is kept with its study and not measured."
 
 
-def name_the_views(apps: Apps, schema_editor: object) -> None:
+def name_the_views(apps: Any, schema_editor: object) -> None:
     apps.get_model("measurements", "Radiograph").objects.filter(is_lateral=True).update(view="lateral")
 
 
-def mark_lateral_versions(apps: Apps, schema_editor: object) -> None:
+def mark_lateral_versions(apps: Any, schema_editor: object) -> None:
     versions = apps.get_model("measurements", "Measurement").objects
     of_laterals = Q(radiograph__view="lateral", status="unreadable")
     versions.filter(of_laterals | Q(message=KEPT_AS_LATERAL)).update(view="lateral")
