@@ -70,11 +70,11 @@ def _draw_landmarks(draw: ImageDraw.ImageDraw, landmarks: Landmarks, scale: floa
         _write(draw, outer + 105 * outward, str(endplate.level), 28, PLACED)
 
 
-def _side_names(view: str, facing: str | None, landmarks: Landmarks) -> list[str]:
+def _side_names(view: str, facing: str | None, is_side_assumed: bool, landmarks: Landmarks) -> list[str]:
     """Of the picture's left and right edge."""
     if view == "frontal":
         letters = ["L", "R"] if facing == "behind" else ["R", "L"]
-        return letters if facing else [f"{letter}?" for letter in letters]
+        return [f"{letter}?" for letter in letters] if is_side_assumed or not facing else letters
     return {1: ["Rear", "Front"], -1: ["Front", "Rear"], None: ["", ""]}[forward(landmarks)]
 
 
@@ -87,6 +87,7 @@ def annotate(
     caption: str,
     view: str = "frontal",
     landmarks: Landmarks | None = None,
+    is_side_assumed: bool = False,
 ) -> Image.Image:
     """`height_px` is the height of the film that the points refer to."""
     columns = max(1, round(picture.width * ROWS / picture.height))
@@ -100,7 +101,7 @@ def annotate(
     _draw_landmarks(draw, landmarks, scale)
     for at, marking in enumerate(markings):
         _draw_curve(draw, marking, scale, CURVE_COLOURS[at % len(CURVE_COLOURS)], columns)
-    left, right = _side_names(view, facing, landmarks)
+    left, right = _side_names(view, facing, is_side_assumed, landmarks)
     _write(draw, (24, ROWS * 0.06), left, 36, "white", "lm")
     _write(draw, (columns - 24, ROWS * 0.06), right, 36, "white", "rm")
     _write(draw, (12, ROWS - 12), f"{caption}\nCobbTrack is not a cleared medical device", 20, "white", "ld")

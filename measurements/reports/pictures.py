@@ -31,10 +31,11 @@ def annotated(measurement: Measurement) -> Image.Image:
             measurement.height_px,
             measurement.spine,
             markings,
-            facing,
+            measurement.facing,
             _caption(measurement),
             measurement.view,
             measurement.landmarks,
+            is_side_assumed=not facing,
         )
 
 

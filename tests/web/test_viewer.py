@@ -3,10 +3,11 @@ import re
 from django.urls import reverse
 
 from measurements.models import Radiograph, TrackedCurve
+from measurements.reports.pictures import annotated
 from measurements.services.films import review
 from measurements.web.viewer.drawings import pair_of
 from tests import laterals
-from tests.films import dicom
+from tests.films import dicom, png
 
 
 def sign_off(clinic, film, **body):
@@ -78,6 +79,13 @@ def test_a_film_cut_short_says_why_values_are_missing(clinic):
     film = clinic.measured()
     film.current.amend(vertebrae=film.current.vertebrae[2:])
     assert "Values that need T1 are left out" in clinic.browser("staff").get(film.get_absolute_url()).text
+
+
+def test_a_picture_is_lettered_as_the_trend_takes_it(clinic):
+    measurement = clinic.measured(data=png()).current
+    from_the_front = annotated(measurement)
+    measurement.is_taken_as_mirrored = True
+    assert annotated(measurement).tobytes() != from_the_front.tobytes()
 
 
 def compared(clinic, **query):
