@@ -49,7 +49,8 @@ def _add_patients(numbers: range) -> None:
         rows.append(patient)
         for visit in range(FILMS_EACH):
             rows += _rows_of_a_film(patient, date(2018, 1, 1) + timedelta(182 * visit + number % 182))
-    for model in dict.fromkeys(map(type, rows)):
+    models: list[Any] = [Patient, Study, Radiograph, Measurement, TrackedCurve, Observation]
+    for model in models:
         model.objects.bulk_create(row for row in rows if type(row) is model)
 
 
