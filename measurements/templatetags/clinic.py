@@ -41,17 +41,6 @@ KIND_TONES: dict[str, str] = {
     Kind.FAILED: "doubt",
 }
 FILM_TONES = {"queued": "busy", "running": "busy", "needs_review": "doubt", "refused": "doubt", "unreadable": "doubt"}
-TONES = {
-    "High": "high",
-    "Watch": "watch",
-    "Overdue": "watch",
-    "Unseen": "watch",
-    "Flagged": "doubt",
-    "Not measured": "doubt",
-    "Unreadable": "doubt",
-    "Queued": "busy",
-    "Measuring": "busy",
-}
 
 
 @register.filter
@@ -82,11 +71,6 @@ def day(value: date | None) -> str:
 @register.filter
 def span(figures: Columns) -> str:
     return interval_text(figures.earlier_on, figures.value_on) if figures.earlier_on and figures.value_on else ""
-
-
-@register.filter
-def badge(label: str) -> SafeString:
-    return format_html('<span class="badge {}">{}</span>', TONES.get(label, ""), label)
 
 
 @register.filter

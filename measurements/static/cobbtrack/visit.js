@@ -19,6 +19,11 @@ function chooseDate({ target }) {
   nextVisit.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
+/** A value that is thought to be wrong is not signed unasked. */
+function unsignOnNoTrueChange({ target }) {
+  if (target.value === "measurement_error" && form.elements.signs_film) form.elements.signs_film.checked = false;
+}
+
 function followDecision() {
   document.getElementById("next-visit").disabled = form.elements.kind.value === "discharge";
 }
@@ -69,6 +74,7 @@ if (form) {
   form.addEventListener("input", () => (isTyped = true));
   form.addEventListener("submit", () => (isTyped = true));
   form.addEventListener("change", followDecision);
+  form.addEventListener("change", unsignOnNoTrueChange);
   growth?.addEventListener("change", followGrowth);
   document.addEventListener("click", openBeside);
   document.addEventListener("keydown", press);

@@ -29,7 +29,7 @@ def counts(whose: SurgeonFilter) -> dict[str, int]:
 
 def list_context(request: SignedInRequest) -> dict[str, Any]:
     whose = SurgeonFilter(request)
-    return {"pulse": lists_pulse(request), "whose": whose, "list_counts": counts(whose)}
+    return {"pulse": lists_pulse(), "whose": whose, "list_counts": counts(whose)}
 
 
 def needs_a_plan(request: SignedInRequest) -> HttpResponse:

@@ -87,7 +87,7 @@ def _in_order(patients: QuerySet[Patient], sort: str) -> QuerySet[Patient]:
 
 
 def patient_list(request: SignedInRequest) -> HttpResponse:
-    pulse, search, sort = lists_pulse(request), request.GET.get("q", "").strip(), request.GET.get("sort", "")
+    pulse, search, sort = lists_pulse(), request.GET.get("q", "").strip(), request.GET.get("sort", "")
     found = Patient.objects.search(search) if search else Patient.objects.unmerged().order_by("search_text")
     filters = FilterForm(request.GET)
     page = page_of_patients(request, _in_order(filters.narrow(found), sort), "the list of patients")

@@ -4,7 +4,8 @@ from measurements.web.clinic import alerts, care, clinic_list, lists, patients, 
 
 urlpatterns = [
     path("", worklist.worklist, name="worklist"),
-    path("pulse/", rows.pulse, name="worklist_pulse"),
+    path("pulse/", worklist.worklist_pulse, name="worklist_pulse"),
+    path("clinic/pulse/", rows.list_pulse, name="list_pulse"),
     path("clinic/", clinic_list.clinic_list, name="clinic_list"),
     path("clinic/needs-a-plan/", lists.needs_a_plan, name="needs_a_plan"),
     path("clinic/no-next-visit/", lists.no_next_visit, name="no_next_visit"),

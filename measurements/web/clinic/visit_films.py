@@ -1,5 +1,6 @@
 """Which films a visit shows."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from django.urls import reverse
@@ -53,12 +54,15 @@ def films_of_visit(trend: Trend) -> VisitFilms:
     return VisitFilms(latest, trend.films[before.id], periods.of(before.day) != periods.of(value.day), others)
 
 
-def tasks_beside(films: VisitFilms, trend: Trend) -> list[WorkItem]:
-    """The patient's tasks that the visit neither settles nor shows in another way."""
+def tasks_beside(films: VisitFilms, trend: Trend) -> list[tuple[WorkItem, int]]:
+    """The patient's tasks that the visit neither settles nor shows in another way, each with how many more like it."""
     shown = {film.get_absolute_url() for film in (films.latest, *films.others) if film}
     side_question = None
     if films.latest and str(films.latest.pk) in trend.evaluation.mirrored_film_ids:
         side_question = reverse("edit_film", args=[films.latest.pk])
     questions = trend.patient.work_items.filter(kind=WorkItem.Kind.CONFIRM)
     to_sign = trend.patient.work_items.filter(kind__in=(WorkItem.Kind.FLAGGED, WorkItem.Kind.UNREVIEWED))
-    return list(questions.exclude(path=side_question) | to_sign.exclude(path__in=shown))
+    alike: dict[str, list[WorkItem]] = defaultdict(list)
+    for task in questions.exclude(path=side_question) | to_sign.exclude(path__in=shown):
+        alike[task.short_name or task.kind].append(task)
+    return [(first, len(others)) for first, *others in alike.values()]

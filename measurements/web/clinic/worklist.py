@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from cobbtrack.accounts import audit
-from cobbtrack.accounts.access import SignedInRequest
+from cobbtrack.accounts.access import SignedInRequest, passive
 from measurements.models import Arrival, Patient, WorkItem
+from measurements.services.background import notices
 from measurements.services.care.matters import first_rank_of
 from measurements.web.clinic import lists
 from measurements.web.clinic.rows import lists_pulse, page_of_patients
@@ -65,8 +66,18 @@ def _other_matches(request: SignedInRequest, found: QuerySet[Patient], shown: li
     return patients
 
 
+def _pulse(about_background: list[notices.Notice]) -> str:
+    return f"{lists_pulse()} {about_background}"
+
+
+@passive
+def worklist_pulse(request: SignedInRequest) -> HttpResponse:
+    return JsonResponse({"pulse": _pulse(notices.for_page(request.user))})
+
+
 def worklist(request: SignedInRequest) -> HttpResponse:
-    pulse, whose, search = lists_pulse(request), SurgeonFilter(request), request.GET.get("q", "").strip()
+    about_background = notices.for_page(request.user)
+    pulse, whose, search = _pulse(about_background), SurgeonFilter(request), request.GET.get("q", "").strip()
     tab = next((tab for tab in TABS if tab.key == request.GET.get("kind")), TABS[0])
     listed = whose.listings().filter(work_rank__isnull=False)
     found = Patient.objects.search(search)
@@ -74,7 +85,7 @@ def worklist(request: SignedInRequest) -> HttpResponse:
         listed = listed.filter(pk__in=found.order_by())
     counts = listed.aggregate(**{f"in_{each.key}": Count("pk", filter=each.condition) for each in TABS})
     in_order = listed.filter(tab.condition).order_by("is_past", "work_rank", "-urgency_deg", "pk")
-    page = page_of_patients(request, in_order, "the worklist")
+    page = page_of_patients(request, in_order, "the worklist", counts[f"in_{tab.key}"])
     rows = _rows(list(page), tab)
     context = {
         "page": page,
@@ -88,6 +99,7 @@ def worklist(request: SignedInRequest) -> HttpResponse:
         "waiting_films": Arrival.objects.count(),
         "unevaluated": Patient.objects.filter(evaluated_on=None).count(),
         "has_patients": Patient.objects.exists(),
+        "notices": about_background,
         "pulse": pulse,
     }
     return render(request, "worklist/worklist.html", context)
