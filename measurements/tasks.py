@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 
 _free_slots = {lane: threading.Semaphore(count) for lane, count in JOBS_AT_ONCE.items()}
 _running: set[Run] = set()
+_claiming = threading.Lock()  # so that two threads do not both find a job or a peer free
 _stopping = threading.Event()
 
 
@@ -25,10 +26,17 @@ def _has_due_jobs(lane: Lane) -> bool:
     return any(leases.claimable(kind).exists() for kind in runner.kinds_in(lane))
 
 
+def _claim(lane: Lane) -> Run | None:
+    with _claiming:
+        run = leases.claim(runner.kinds_in(lane), _running.copy())
+        if run:
+            _running.add(run)
+        return run
+
+
 def _work_through(lane: Lane) -> None:
     breather = runner.Breather()
-    while not _stopping.is_set() and (run := leases.claim(runner.kinds_in(lane))):
-        _running.add(run)
+    while not _stopping.is_set() and (run := _claim(lane)):
         try:
             if lane != Lane.CHORES and _has_due_jobs(lane):
                 wake(lane)  # another worker, or another thread, can help
@@ -48,7 +56,7 @@ def work(lane_name: str) -> None:
     try:
         _work_through(lane)
     except runner.DATABASE_ERRORS:
-        logger.warning("The database cannot be used; the work waits.")
+        logger.warning("The work waits: %s.", runner.DATABASE_DOWN)
     except Exception:
         logger.exception("No job could be claimed.")  # Celery logs nothing of a task that the sweep started
     finally:
@@ -80,6 +88,8 @@ class Sweep(bootsteps.StartStopStep):
         while not _stopping.is_set():
             try:
                 self.sweep(pool)
+            except runner.DATABASE_ERRORS:
+                logger.warning("The work waits: %s.", runner.DATABASE_DOWN)
             except Exception:
                 logger.exception("The sweep failed.")
             close_old_connections()

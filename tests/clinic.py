@@ -2,6 +2,7 @@
 
 import io
 import math
+from functools import cache
 from unittest.mock import patch
 
 from django.conf import settings
@@ -49,7 +50,7 @@ class Clinic:
     def work(self, *lanes):
         """Do every job that is due. An error that the job did not foresee fails the test."""
         kinds = runner.kinds_in(*lanes or jobs.Lane)
-        with patch.object(measuring, "film_reader", lambda: self._request.getfixturevalue("remembering_reader")):
+        with patch.object(measuring, "film_reader", cache(lambda: self._request.getfixturevalue("remembering_reader"))):
             for kind in kinds:
                 leases.add_owed(kind)
             while run := leases.claim(kinds):
@@ -94,7 +95,7 @@ class Clinic:
         ]
 
     def work_items(self, patient=None):
-        return [item.badge for item in (patient or self.patient).work_items.all()]
+        return [item.get_kind_display() for item in (patient or self.patient).work_items.all()]
 
     def browser(self, role):
         client = Client()

@@ -20,6 +20,9 @@ from cobbtrack import datadir
 T = TypeVar("T")
 LOOPBACK_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 MAIL_PORTS = {"smtp": 25, "smtp+tls": 587, "smtp+ssl": 465}
+MAIL_ANSWER_WITHIN_S = 45  # a server may scan a message before it answers
+# Left to itself, libpq waits two hours for a server that vanished in the middle of a query.
+POSTGRES_PATIENCE = {"connect_timeout": 20, "keepalives_idle": 20, "keepalives_interval": 5, "tcp_user_timeout": 40_000}
 
 
 def setting(name: str, default: str, parse: Callable[[str], T], hint: str) -> T:
@@ -58,7 +61,10 @@ def _site_url(text: str) -> str:
 def _database(text: str) -> dict[str, Any]:
     if not text:
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "cobbtrack.sqlite3")}
-    return dict(environ.Env.db_url_config(matching(r"(postgres|postgresql|sqlite)://.+")(text)))
+    config = dict(environ.Env.db_url_config(matching(r"(postgres|postgresql|sqlite)://.+")(text)))
+    if text.startswith("postgres"):
+        config["OPTIONS"] = POSTGRES_PATIENCE | config.get("OPTIONS", {})
+    return config
 
 
 def mail_settings(text: str) -> dict[str, Any]:
@@ -71,7 +77,7 @@ def mail_settings(text: str) -> dict[str, Any]:
     url = matching(r"smtp(\+tls|\+ssl)?://.+")(re.sub("^smtps:", "smtp+ssl:", text))
     config = dict(environ.Env.email_url_config(url))
     config["EMAIL_PORT"] = config["EMAIL_PORT"] or MAIL_PORTS[urlsplit(url).scheme]
-    return config
+    return config | {"EMAIL_TIMEOUT": MAIL_ANSWER_WITHIN_S}
 
 
 def _trusted_authorities(path: str) -> Path | None:

@@ -17,7 +17,7 @@ from cobbtrack import pace
 
 GRACE_S = 4
 STARTING_S = 120  # until a child's first beat
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Child:
         self.process: BaseProcess = multiprocessing.get_context("fork").Process(target=self._run_in_the_child)
         self.process.start()
         self._beat: object = None
-        self._deadline_s = time.monotonic() + STARTING_S
+        self._left_s: float = STARTING_S
 
     def _run_in_the_child(self) -> None:
         set_pdeathsig("SIGKILL")
@@ -41,7 +41,7 @@ class Child:
             signal.signal(number, signal.SIG_DFL)
         self.run()
 
-    def _is_silent(self) -> bool:
+    def _is_silent(self, waited_s: float) -> bool:
         if self.last_beat is None or self.process.pid is None:
             return False
         try:
@@ -50,13 +50,15 @@ class Child:
             connections.close_all()
             beat = object()  # without the database nobody can report, and a restart would not help
         if beat != self._beat:
-            self._beat, self._deadline_s = beat, time.monotonic() + self.patience_s
-        return time.monotonic() > self._deadline_s
+            self._beat, self._left_s = beat, self.patience_s
+        else:
+            self._left_s -= waited_s
+        return self._left_s < 0
 
-    def keep_running(self) -> None:
+    def keep_running(self, waited_s: float) -> None:
         if self.process.exitcode is not None:
             click.echo(f"The {self.name} ended with status {self.process.exitcode}. Starting it again.", err=True)
-        elif self._is_silent():
+        elif self._is_silent(waited_s):
             click.echo(f"The {self.name} has been silent for {self.patience_s:.0f} s. Starting it again.", err=True)
         else:
             return
@@ -67,6 +69,8 @@ class Child:
 
 def supervise(children: Sequence[Child]) -> None:
     """Until this process is told to stop."""
+    # Silence is counted in these pauses, not by a clock: a machine that was paused or starved proves no child hung.
+    pause_s = pace.SWEEP_EVERY_S / 3
     stopping = threading.Event()
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
@@ -75,8 +79,8 @@ def supervise(children: Sequence[Child]) -> None:
     try:
         while not stopping.is_set():
             for child in children:
-                child.keep_running()
-            time.sleep(pace.SWEEP_EVERY_S / 3)
+                child.keep_running(pause_s)
+            time.sleep(pause_s)
     finally:
         for child in children:
             child.process.terminate()

@@ -1,5 +1,6 @@
 """Other systems, on loopback."""
 
+import asyncio
 import json
 import ssl
 import threading
@@ -71,6 +72,8 @@ class _WebhookHandler(BaseHTTPRequestHandler):
 class MailServer:
     """aiosmtpd. It refuses the addresses in `unknown`."""
 
+    answers_after_s = 0
+
     def __init__(self, scheme="smtp", tls=None, unknown=()):
         self.messages, self.recipients, self.unknown, self.port = [], [], unknown, free_port()
         self.url = f"{scheme}://127.0.0.1:{self.port}"
@@ -97,6 +100,7 @@ class MailServer:
     async def handle_DATA(self, server, session, envelope):
         self.messages.append(envelope.content.decode())
         self.recipients += envelope.rcpt_tos
+        await asyncio.sleep(self.answers_after_s)
         return "250 OK"
 
 

@@ -72,6 +72,16 @@ def test_a_job_asked_for_while_it_runs_waits_and_runs_once_more(declare):
     assert not Job.objects.exists()
 
 
+def test_a_process_does_not_start_its_own_job_again_after_a_long_pause(declare, monkeypatch, time_machine):
+    kind = declare()
+    monkeypatch.setattr(runner, "kinds_in", lambda lane: [kind])
+    monkeypatch.setattr(tasks, "_running", set())
+    kind.enqueue(FIRST)
+    assert tasks._claim(kind.lane).subject == FIRST
+    time_machine.move_to(timezone.now() + timedelta(minutes=5))
+    assert tasks._claim(kind.lane) is None
+
+
 def test_a_busy_peer_holds_up_its_own_jobs_alone(declare):
     kind = declare()
     for subject, peer in ((FIRST, "slow"), (uuid.uuid4(), "slow"), (SECOND, "quick")):

@@ -67,6 +67,18 @@ def test_it_is_sent_once_the_server_answers(clinic, set_email_url):
     assert "No e-mail has reached" not in clinic.browser("surgeon").get("/").text
 
 
+def test_a_server_that_takes_the_message_and_never_says_so_is_not_flooded(clinic, mail, settings):
+    mail.answers_after_s, settings.EMAIL_TIMEOUT = 30, 1
+    raise_a_high_alert(clinic)
+    assert (len(mail.messages), Delivery.objects.get().attempts) == (1, 1)
+
+
+def test_smtps_to_a_starttls_port_names_the_right_scheme(clinic, mail, set_email_url):
+    set_email_url(mail.url.replace("smtp:", "smtps:"))
+    raise_a_high_alert(clinic)
+    assert "smtp+tls://" in Delivery.objects.get().outcome
+
+
 def test_an_alert_that_has_ended_meanwhile_wakes_nobody(clinic, mail):
     clinic.imported(*RISING)
     Alert.objects.update(state="closed", ended_at=Alert.objects.get().created_at)

@@ -1,8 +1,7 @@
 """The job table: which jobs are due, who holds each, and when one that failed is tried again."""
 
-import threading
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 
 from django.db.models import F, Q, QuerySet
@@ -14,7 +13,6 @@ from measurements.services.background.jobs import NO_SUBJECT, Kind, MissingSetti
 
 STOPPED = "it stopped the process that ran it"
 OWED_AT_ONCE = 1000
-_claiming = threading.Lock()  # so that two threads do not both find a peer free
 
 
 def _due_in(seconds: float) -> dict[str, datetime]:
@@ -44,18 +42,22 @@ def add_owed(kind: Kind) -> None:
     Job.objects.bulk_create([Job(kind=kind.name, subject=subject) for subject in subjects], ignore_conflicts=True)
 
 
-def claim(kinds: Iterable[Kind]) -> Run | None:
-    """The job that has been due longest. Of two processes, one wins the UPDATE."""
-    with _claiming:
-        for kind in sorted(kinds, key=lambda kind: kind.can_wait):
-            while job := claimable(kind).order_by("due_at", "pk").first():
-                lease = uuid.uuid4()
-                taken = {"lease": lease, "attempts": F("attempts") + 1, **_due_in(pace.LEASE_S)}
-                if job.lease:
-                    taken["problem"] = STOPPED
-                claimable(kind).filter(pk=job.pk).update(**taken)
-                if won := Job.objects.filter(pk=job.pk, lease=lease).first():
-                    return Run(kind, won)
+def claim(kinds: Iterable[Kind], running: Collection[Run] = ()) -> Run | None:
+    """The job that has been due longest. Of two processes, one wins the UPDATE.
+
+    `running` are this process's own. Their leases lapse if the database is locked or down, or the machine sleeps.
+    """
+    own_ids = [run.job.pk for run in running]
+    for kind in sorted(kinds, key=lambda kind: kind.can_wait):
+        while job := claimable(kind).exclude(pk__in=own_ids).order_by("due_at", "pk").first():
+            lease = uuid.uuid4()
+            taken = {"lease": lease, "attempts": F("attempts") + 1, **_due_in(pace.LEASE_S)}
+            if job.lease:
+                taken["problem"] = STOPPED
+            claimable(kind).filter(pk=job.pk).update(**taken)
+            if won := Job.objects.filter(pk=job.pk, lease=lease).first():
+                won.attempts = max(1, won.attempts)  # it may have been asked for anew this moment
+                return Run(kind, won)
     return None
 
 

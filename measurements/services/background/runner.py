@@ -19,6 +19,7 @@ from measurements.services.background.jobs import KINDS, Failure, Kind, Lane, Ou
 logger = logging.getLogger(__name__)
 
 DATABASE_ERRORS = (OperationalError, InterfaceError)
+DATABASE_DOWN = "the database cannot be used"
 PAUSE_EVERY_S = 0.25
 PAUSE_S = 0.11  # SQLite has no queue for its lock: waiting writers look every 100 ms
 
@@ -51,7 +52,7 @@ def _outage(error: Exception) -> Outage | None:
     if is_disk_full(error):
         return Outage("the disk is full")
     if isinstance(error, DATABASE_ERRORS):
-        return Outage("the database cannot be used")
+        return Outage(DATABASE_DOWN)
     return error if isinstance(error, Outage) else None
 
 
@@ -65,12 +66,13 @@ def _problem(run: Run, error: Exception) -> str:
     return problem
 
 
-def _record(outcome: Callable[[], None]) -> None:
+def _record(run: Run, outcome: Callable[[], None]) -> None:
     """Waits for the database: a lease that ran out would count against the job."""
     while True:
         try:
             return outcome()
         except DATABASE_ERRORS:
+            run.outage = DATABASE_DOWN
             connection.close()
             time.sleep(pace.SWEEP_EVERY_S)
 
@@ -83,11 +85,11 @@ def perform(run: Run) -> Exception | None:
         if outage := _outage(error):
             if str(outage) != run.problem:
                 logger.warning("Job %s %s waits: %s.", run.kind.name, run.subject, outage)
-            _record(partial(leases.wait_out, run, outage))
+            _record(run, partial(leases.wait_out, run, outage))
             return None
-        _record(partial(leases.put_off, run, _problem(run, error)))
+        _record(run, partial(leases.put_off, run, _problem(run, error)))
         return None if isinstance(error, Failure) else error
-    _record(partial(leases.end, run))
+    _record(run, partial(leases.end, run))
     return None
 
 

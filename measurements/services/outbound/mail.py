@@ -2,9 +2,11 @@
 
 import smtplib
 import ssl
+from contextlib import suppress
 
 from django.conf import settings
-from django.core.mail import EmailMessage
+from django.core.mail import EmailMessage, get_connection
+from django.core.mail.backends.base import BaseEmailBackend
 from django.db.models import QuerySet
 
 from cobbtrack.accounts.models import User
@@ -90,6 +92,39 @@ def _message(delivery: Delivery, address: str) -> EmailMessage:
     return EmailMessage("CobbTrack: high-priority alert", body, to=[address], headers=headers)
 
 
+def _connect() -> BaseEmailBackend:
+    server = get_connection()
+    try:
+        server.open()
+    except smtplib.SMTPAuthenticationError as error:
+        raise Undelivered("the mail server refused the user name or password in EMAIL_URL") from error
+    except smtplib.SMTPNotSupportedError as error:
+        raise Outage("the mail server does not offer the encryption or sign-in that EMAIL_URL asks for") from error
+    except ssl.SSLCertVerificationError as error:
+        raise Outage("the mail server's certificate is not trusted (see COBBTRACK_CA_FILE)") from error
+    except ssl.SSLError as error:
+        raise Outage("no secure connection to the mail server (for STARTTLS, EMAIL_URL begins smtp+tls://)") from error
+    except OSError as error:
+        raise Outage("the mail server does not answer") from error
+    return server
+
+
+def _hand_over(message: EmailMessage, server: BaseEmailBackend) -> None:
+    """Nothing here is an outage: the message may have arrived, and must not arrive every minute."""
+    try:
+        server.send_messages([message])
+    except smtplib.SMTPRecipientsRefused as error:
+        [(code, _)] = error.recipients.values()
+        raise Undelivered(f"the mail server refused the address ({code})") from error
+    except smtplib.SMTPResponseException as error:
+        raise Undelivered(f"the mail server refused the message ({error.smtp_code})") from error
+    except OSError as error:
+        raise Undelivered("the mail server broke off before it had accepted the message") from error
+    finally:
+        with suppress(OSError):
+            server.close()
+
+
 @sending.sender(Delivery.Channel.EMAIL)
 def send(delivery: Delivery) -> str:
     address = _address(delivery)
@@ -99,19 +134,5 @@ def send(delivery: Delivery) -> str:
         if delivery.outcome != NO_SERVER:
             _message(delivery, address).send()  # a copy in the outbox folder, which reaches nobody
         raise MissingSetting(NO_SERVER)
-    try:
-        _message(delivery, address).send()
-    except smtplib.SMTPRecipientsRefused as error:
-        [(code, _)] = error.recipients.values()
-        raise Undelivered(f"the mail server refused the address ({code})") from error
-    except smtplib.SMTPAuthenticationError as error:
-        raise Undelivered("the mail server refused the user name or password in EMAIL_URL") from error
-    except (smtplib.SMTPSenderRefused, smtplib.SMTPDataError) as error:
-        raise Undelivered(f"the mail server refused the message ({error.smtp_code})") from error
-    except smtplib.SMTPNotSupportedError as error:
-        raise Outage("the mail server does not offer the encryption or sign-in that EMAIL_URL asks for") from error
-    except ssl.SSLCertVerificationError as error:
-        raise Outage("the mail server's certificate is not trusted (see COBBTRACK_CA_FILE)") from error
-    except OSError as error:
-        raise Outage("the mail server does not answer") from error
+    _hand_over(_message(delivery, address), _connect())
     return ACCEPTED
