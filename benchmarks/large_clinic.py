@@ -1,6 +1,6 @@
 """Fills an open site with made-up patients of ten studies each, for timing its pages. They have no film files.
 
-A few hundred differ and are evaluated. The others are copies of those, row for row, under new ids, names and numbers.
+The first 182 differ and are evaluated. The others are copies of those, row for row, under new ids, names and numbers.
 """
 
 from dataclasses import asdict
@@ -21,7 +21,7 @@ from measurements.training.phantoms import draw_phantom
 
 STUDIES_EACH = 10
 VISITS_APART = timedelta(days=182)
-EVALUATED = 2 * VISITS_APART.days  # two for each day between visits
+EVALUATED = VISITS_APART.days  # one for each day between visits
 
 
 def _patient(number: int, rng: np.random.Generator, surgeon: User, last_seen_on: date) -> Patient:

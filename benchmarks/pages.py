@@ -14,6 +14,7 @@ from benchmarks.large_clinic import add_patients
 from measurements.models import Patient
 
 SMALL = 100
+REQUESTS = 50  # of each page
 ORDERS = ("-angle", "-change", "treatment", "diagnosis", "next_visit")
 FILTERS = ("least_deg=40", "rise_deg=3", "treatment=braced", "diagnosis=congenital", "next_visit=none")
 
@@ -46,9 +47,11 @@ def main(patients: int) -> None:
             with site.opened():
                 add_patients(numbers)
                 pages = pages_of(
-                    [str(pk) for pk in Patient.objects.order_by("pk").values_list("pk", flat=True)[:SMALL]]
+                    [str(pk) for pk in Patient.objects.order_by("pk").values_list("pk", flat=True)[:REQUESTS]]
                 )
             session = signed_in(site.start("web").url)
+            for paths in pages.values():  # the first request of each loads its templates
+                session.get(site.url + paths[0])
             times.append({name: p95_ms(session, [site.url + path for path in paths]) for name, paths in pages.items()})
             site.kill(site.server)
     click.echo(f"| 95th percentile | {SMALL} patients | {patients:,} patients | Ratio |\n|---|---|---|---|")
