@@ -25,7 +25,7 @@ ACTIVITY_STEP_S = 5  # the session is saved at most this often
 OPEN_WITHOUT_TOTP = ("session_state", "session_activity", "own_sign_on")
 # Keys of the session.
 ACTIVE_AT = "active_at"
-WAS_SIGNED_OUT = "was_signed_out"
+SIGN_ON_AFRESH = "sign_on_afresh"  # on a shared computer, the provider may still remember the person before
 
 
 class SignedInRequest(HttpRequest):
@@ -54,7 +54,7 @@ def sign_out(request: HttpRequest, what: str) -> None:
     if isinstance(request.user, User):
         audit.record(request.user, AuditEvent.Kind.SIGN_IN, what)
     logout(request)
-    request.session[WAS_SIGNED_OUT] = True
+    request.session[SIGN_ON_AFRESH] = True
 
 
 def must_set_up_totp(user: User) -> bool:

@@ -31,10 +31,6 @@ class UserManager(BaseUserManager["User"]):
         """Those who may be chosen as a patient's surgeon, or to filter a list by."""
         return self.filter(is_surgeon=True, is_active=True)
 
-    def reachable_surgeons(self) -> models.QuerySet["User"]:
-        """Those who can be told of a high alert."""
-        return self.surgeons().exclude(email="")
-
 
 class User(AbstractBaseUser):
     """Every account is staff; a surgeon's and an administrator's rights come on top."""

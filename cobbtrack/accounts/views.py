@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from allauth.account.adapter import get_adapter
+from allauth.mfa.utils import is_mfa_enabled
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
@@ -42,12 +43,13 @@ def choose_password(request: HttpRequest, user_id: UUID, key: str) -> HttpRespon
     invited = links.holder_of(user_id, key)
     if invited is None:
         raise PermissionDenied(links.SPENT)
-    if "sign_on" in request.POST:
+    # Single sign-on would end a second factor, which the link alone must not get round.
+    may_link = not is_mfa_enabled(invited) and not credentials.is_last_local_administrator(invited)
+    if may_link and "sign_on" in request.POST:
         sign_out(request, f"was signed out by the link of account {invited.pk}")
         return go_to_provider(request, invited)
     form = SetPasswordForm(invited, request.POST or None)
     if not form.is_valid():
-        may_link = not credentials.is_last_local_administrator(invited)
         return render(request, "account/invitation.html", {"invited": invited, "form": form, "may_link": may_link})
     # Or else the sign-in page would lead straight into the session of whoever used this browser before.
     sign_out(request, f"was signed out by the link of account {invited.pk}")

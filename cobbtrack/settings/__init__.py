@@ -155,8 +155,6 @@ CONTENT_SECURITY_POLICY = {
 
 globals().update(environment.EMAIL)
 DEFAULT_FROM_EMAIL = environment.EMAIL_FROM
-EMAIL_TIMEOUT = 10
-
 
 LOGGING = {
     "version": 1,

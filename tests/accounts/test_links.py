@@ -24,7 +24,7 @@ def test_the_first_account_cannot_be_a_surgeon_without_an_address(db, client):
     link = links.first_account_link()
     assert "A surgeon needs an address" in client.post(link, {**FIRST, "is_surgeon": "on"}).text
     client.post(link, {**FIRST, "is_surgeon": "on", "email": "first@clinic.test"})
-    assert User.objects.reachable_surgeons().count() == 1
+    assert User.objects.surgeons().get().email == "first@clinic.test"
 
 
 def test_a_new_account_chooses_its_password_once(clinic):

@@ -10,10 +10,11 @@ from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
 
 from cobbtrack import datadir
-from cobbtrack.accounts import audit, credentials
+from cobbtrack.accounts import audit, credentials, links
 from cobbtrack.accounts.models import AuditEvent, User
 from cobbtrack.settings.sign_on import from_environment
-from tests.accounts.people import choose_password, edit, invite, is_signed_in, reset, sign_in
+from measurements.services.records import backup
+from tests.accounts.people import choose_password, edit, invite, is_signed_in, reset, sign_in, turn_totp_on
 from tests.accounts.provider import Provider, sign_on_settings
 from tests.clinic import PASSWORD
 from tests.sites import free_port
@@ -42,7 +43,7 @@ def test_a_group_lets_a_surgeon_in_where_she_was_going(hospital):
     page = hospital.sign_on("ines", next="/patients/")
     assert page.request["PATH_INFO"] == "/patients/"
     assert roles_of("ines") == (True, False)
-    assert User.objects.reachable_surgeons().get(name="Ines").email == "ines@hospital.test"
+    assert User.objects.surgeons().get(name="Ines").email == "ines@hospital.test"
     assert AuditEvent.objects.get(kind="sign_in").what == "signed in by single sign-on"
 
 
@@ -126,10 +127,30 @@ def test_the_last_administrator_with_a_password_keeps_it(hospital, clinic):
     hospital.knows("root", "spine-admins")
     hospital.sign_on("root")
     assert "only administrator" in edit(clinic, clinic.administrator, is_administrator=False).text
-    hospital.knows("admin")
-    link = credentials.new_link(clinic.administrator, audit.COMMAND_LINE)
-    assert "only administrator" in hospital.sign_on("admin", start=link).text
-    assert is_signed_in(sign_in("administrator"))
+    assert "Sign in with" not in Client().get(credentials.new_link(clinic.administrator, audit.COMMAND_LINE)).text
+
+
+def test_an_administrator_who_becomes_the_last_on_the_way_keeps_her_password(hospital, clinic):
+    deputy, client = User.objects.create_user("deputy", PASSWORD, is_administrator=True), Client()
+    sent = client.post(credentials.new_link(deputy, audit.COMMAND_LINE), {"sign_on": ""})
+    edit(clinic, clinic.administrator, is_administrator=False)
+    hospital.knows("deputy")
+    assert "only administrator" in client.get(hospital.answer(sent.url, "deputy"), follow=True).text
+    assert is_signed_in(sign_in("deputy"))
+
+
+def test_nobody_signs_on_before_the_first_administrator_exists(running_provider, db, settings):
+    settings.SIGN_ON = sign_on_settings(running_provider.url)
+    running_provider.knows("ines", "spine-staff")
+    assert "not set up yet" in running_provider.sign_on("ines").text
+    assert links.first_account_link()
+
+
+def test_a_link_is_no_way_round_a_second_factor(hospital, clinic):
+    turn_totp_on(sign_in("surgeon"))
+    clinic.surgeon.refresh_from_db()
+    page = Client().post(credentials.new_link(clinic.surgeon, audit.COMMAND_LINE), {"sign_on": ""})
+    assert page.status_code == 200 and "Sign in with" not in page.text
 
 
 def test_a_disabled_account_stays_out_whatever_its_groups(hospital, clinic):
@@ -154,6 +175,22 @@ def test_after_a_sign_out_the_provider_is_told_to_ask_again(hospital):
     client = hospital.sign_on("ines").client
     client.post("/accounts/logout/")
     assert "prompt=login" in client.post(BEGIN).url and "prompt" not in Client().post(BEGIN).url
+
+
+def test_someone_turned_away_does_not_block_the_next_person_at_that_computer(hospital):
+    hospital.knows("olaf", "canteen")
+    assert "prompt=login" in hospital.sign_on("olaf").client.post(BEGIN).url
+
+
+def test_after_a_restore_people_sign_on_to_their_own_accounts(running_provider, new_site, settings, tmp_path):
+    settings.SIGN_ON = sign_on_settings(running_provider.url)
+    running_provider.knows("u-123")
+    with new_site().opened():
+        running_provider.sign_on("u-123", start=links.password_link(User.objects.create_user("locum")))
+        backup.back_up(tmp_path / "backup.zip")
+    with new_site().opened():
+        backup.restore(tmp_path / "backup.zip")
+        assert running_provider.sign_on("u-123").context["user"].username == "locum"
 
 
 def test_the_same_subject_at_another_provider_is_somebody_else(hospital, settings, tmp_path):

@@ -13,16 +13,21 @@ from django.shortcuts import redirect
 from requests import RequestException
 
 from cobbtrack.accounts import audit
+from cobbtrack.accounts.access import SIGN_ON_AFRESH
 from cobbtrack.accounts.sign_on.admission import PROVIDER_ID, NotAdmitted, admit
 from cobbtrack.accounts.sign_on.identity import identity_in
 
 logger = logging.getLogger(__name__)
-NOT_FINISHED = "Single sign-on was not finished. Try again, and tell an administrator if it persists."
+NOT_FINISHED = (
+    "Single sign-on was not finished. Try again, from your link if you were given one. "
+    "Tell an administrator if it persists."
+)
 
 
 def turn_away(request: HttpRequest, actor: audit.Actor, why: str, advice: str) -> HttpResponse:
     audit.refused(actor, f"single sign-on: {why}")
     messages.error(request, advice)
+    request.session[SIGN_ON_AFRESH] = True
     return redirect("account_login")
 
 

@@ -66,6 +66,9 @@ def _accept_invitation(identity: Identity, user_id: str, key: str) -> User:
 
 @transaction.atomic
 def _create_account(identity: Identity) -> User:
+    if not User.objects.exists():  # any account ends the link that makes the administrator with a password
+        advice = "CobbTrack is not set up yet. Its first account is made with the link that its start prints."
+        raise NotAdmitted(_stranger(identity), "the first account has not been made", advice)
     if identity.granted_roles is None:
         advice = "You have no CobbTrack account. Ask your clinic's administrator for a link."
         raise NotAdmitted(_stranger(identity), "neither an invitation nor a group lets this person in", advice)

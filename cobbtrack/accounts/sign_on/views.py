@@ -17,7 +17,7 @@ from django.shortcuts import redirect, render
 from requests import RequestException
 
 from cobbtrack.accounts import credentials, links
-from cobbtrack.accounts.access import WAS_SIGNED_OUT, SignedInRequest
+from cobbtrack.accounts.access import SIGN_ON_AFRESH, SignedInRequest
 from cobbtrack.accounts.models import User
 from cobbtrack.accounts.sign_on.adapter import provider_is_down
 from cobbtrack.accounts.sign_on.admission import PROVIDER_ID
@@ -44,8 +44,7 @@ def leads_to_the_provider(view: View) -> View:
 def go_to_provider(request: HttpRequest, invited: User | None = None) -> HttpResponse:
     if settings.SIGN_ON is None:
         raise Http404
-    # On a shared computer, the provider may still remember the person before.
-    must_ask_again = invited is not None or request.session.get(WAS_SIGNED_OUT)
+    must_ask_again = invited is not None or request.session.get(SIGN_ON_AFRESH)
     provider = get_adapter().get_provider(request, PROVIDER_ID)
     try:
         response: HttpResponse = provider.redirect(

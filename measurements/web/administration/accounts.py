@@ -45,6 +45,7 @@ class AccountForm(EditForm, forms.ModelForm):
     def __init__(self, data: Any, account: User) -> None:
         super().__init__(data, instance=account)
         if account.follows_groups:
+            self.fields["email"].help_text = "Replaced at each sign-in by the address that the provider gives, if any."
             for role, groups in groups_of_roles().items():
                 self.fields[role].disabled = True
                 self.fields[role].help_text = f"Follows these groups at each sign-in: {', '.join(groups)}."
