@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
+from uuid import UUID
 
 from django.conf import settings
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
@@ -78,28 +79,32 @@ def _failed_evaluations(patient: Patient | None) -> Iterator[Notice]:
         )
 
 
-def _unsent_emails() -> QuerySet[Delivery]:
+def _unsent_emails(patient: Patient | None) -> QuerySet[Delivery]:
     """About high alerts that nobody has acknowledged, to surgeons whom no later e-mail has reached."""
-    unseen = Alert.objects.filter(patient=OuterRef("patient"), priority=Alert.Priority.HIGH, state=Alert.State.OPEN)
-    told_later = Delivery.objects.filter(
-        patient=OuterRef("patient"),
-        recipient=OuterRef("recipient"),
-        state=Delivery.State.DELIVERED,
-        created_at__gt=OuterRef("created_at"),
-    )
+    unseen = Alert.objects.live().filter(priority=Alert.Priority.HIGH, state=Alert.State.OPEN)
     emails = Delivery.objects.undelivered().filter(channel=Delivery.Channel.EMAIL)
-    return emails.filter(Exists(unseen), ~Exists(told_later)).select_related("recipient").order_by("created_at")
+    if patient:
+        emails = emails.filter(patient=patient)
+    # Counted among the patient's own: filtered by recipient, SQLite would read all of a surgeon's mail for each.
+    reached_them = Q(recipient=OuterRef("recipient"), state=Delivery.State.DELIVERED)
+    later = Delivery.objects.filter(patient=OuterRef("patient"), created_at__gt=OuterRef("created_at"))
+    told_later = later.values("patient").annotate(count=Count("pk", filter=reached_them)).filter(count__gt=0)
+    return emails.filter(Exists(unseen.filter(patient=OuterRef("patient"))), ~Exists(told_later)).order_by("created_at")
 
 
 def _surgeons_not_told(patient: Patient | None) -> Iterator[Notice]:
-    untold: dict[str, list[Delivery]] = defaultdict(list)
-    for email in _unsent_emails().filter(patient=patient) if patient else _unsent_emails():
-        if email.outcome or email.created_at < _long_ago():
-            untold[email.outcome or "it is still waiting to be sent"].append(email)
-    for reason, emails in untold.items():
-        names = ", ".join(sorted({str(email.recipient) for email in emails if email.recipient}))
+    """With no mail server there can be thousands, so no model is made of them."""
+    due = _unsent_emails(patient).filter(~Q(log=[]) | Q(created_at__lt=_long_ago()))
+    recipients: dict[str, set[UUID | None]] = defaultdict(set)
+    patients: dict[str, set[UUID | None]] = defaultdict(set)
+    for patient_id, recipient_id, log in due.values_list("patient", "recipient", "log"):
+        reason = log[-1]["outcome"] if log else "it is still waiting to be sent"
+        recipients[reason].add(recipient_id)
+        patients[reason].add(patient_id)
+    for reason, recipient_ids in recipients.items():
+        names = ", ".join(sorted(str(user) for user in User.objects.filter(pk__in=recipient_ids)))
         who = f"No e-mail has reached {names}" if names else "Nobody was e-mailed"
-        count = len({email.patient_id for email in emails})
+        count = len(patients[reason])
         about = "this patient's high alert" if patient else f"{count} patient{pluralize(count)} with a high alert"
         yield Notice(f"{who} about {about}: {reason}.", "deliveries", is_error=False)
 
