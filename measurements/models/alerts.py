@@ -118,10 +118,8 @@ class Alert(Record):
 
     @staticmethod
     def most_urgent_first(alerts: Iterable["Alert"]) -> list["Alert"]:
-        """High before watch; within each, curves by size, then the parameters, then the patient."""
-        curves, others = [], []
-        for alert in alerts:
-            (curves if alert.subject == Alert.Subject.CURVE else others).append(alert)
-        curves.sort(key=lambda alert: alert.figures.now if alert.figures else 0, reverse=True)
-        others.sort(key=lambda alert: alert.subject == Alert.Subject.PATIENT)
-        return sorted(curves + others, key=lambda alert: alert.priority != Alert.Priority.HIGH)
+        """High before watch; within each, curves, then parameters, then the patient; and larger ones first."""
+        subjects = [Alert.Subject.CURVE, Alert.Subject.PARAMETER, Alert.Subject.PATIENT]
+        by_size = sorted(alerts, key=lambda alert: alert.figures.now if alert.figures else 0, reverse=True)
+        by_subject = sorted(by_size, key=lambda alert: subjects.index(Alert.Subject(alert.subject)))
+        return sorted(by_subject, key=lambda alert: alert.priority != Alert.Priority.HIGH)

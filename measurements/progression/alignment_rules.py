@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 from measurements.progression.alerts import ParameterAlert, lead_of
 from measurements.progression.closing import parameter_findings_still_open
@@ -151,9 +152,10 @@ ALIGNMENT_RULES: list[Callable[[Course, Policy], list[ParameterFinding]]] = [add
 
 
 def _from_the_reference(films: Sequence[FilmValue], periods: Periods) -> list[FilmValue]:
-    own = one_a_day(f for f in films if periods.of(f.day) == periods.current and periods.is_after_surgery(f.day))
-    picked = [at for at, film in enumerate(own) if film.is_reference and not film.flagged]
-    return own[max(picked, default=0) :]
+    """One a day, of those with parameters: a value imported for the same day has none."""
+    own = [film for film in films if periods.of(film.day) == periods.current and periods.is_after_surgery(film.day)]
+    picked_on = max((film.day for film in own if film.is_reference and not film.flagged), default=date.min)
+    return one_a_day(film for film in own if film.day >= picked_on and film.parameters)
 
 
 def _courses(history: History, tracks: Sequence[Track], periods: Periods) -> list[Course]:

@@ -48,7 +48,7 @@ def _decided(track: Track, findings: Sequence[Finding], closed: Sequence[ClosedF
     for one in closed:
         film = films.get(one.value_id)
         for finding in findings:
-            is_of_that_visit = film and (finding.now.day, finding.now.film.series) == (film.day, film.series)
+            is_of_that_visit = film and film.is_alike_on_the_day(finding.now.film)
             if is_of_that_visit and (finding.reason is Reason.REVERSAL) == (one.reason == Reason.REVERSAL):
                 decided.append(Decided(one, finding))
     return decided

@@ -90,11 +90,15 @@ class FilmValue:
             return True
         return bool(self.curves) and self.major.is_doubted
 
+    def is_alike_on_the_day(self, other: "FilmValue") -> bool:
+        return self.day == other.day and self.series == other.series
+
     def angle_at_levels_deg(self, curve: CurveValue) -> float | None:
         """This film's angle between another film's end vertebrae; negative where it bends the other way."""
-        if curve.upper not in self.tilts_deg or curve.lower not in self.tilts_deg:
+        upper, lower = self.tilts_deg.get(curve.upper or ""), self.tilts_deg.get(curve.lower or "")
+        if upper is None or lower is None:
             return None
-        opening_deg = self.tilts_deg[curve.upper][0] - self.tilts_deg[curve.lower][1]
+        opening_deg = upper[0] - lower[1]
         return opening_deg if curve.side == "right" else -opening_deg
 
 

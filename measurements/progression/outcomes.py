@@ -75,6 +75,14 @@ def bending_direction(film: FilmValue, upright: FilmValue) -> Side | None:
     return "left" if mean(turned_deg[:END_VERTEBRAE]) > mean(turned_deg[-END_VERTEBRAE:]) else "right"
 
 
+def _with_levels(track: Track, value: Value) -> Value:
+    """An imported value has none, but a film of the same day may."""
+    for point in track.points:
+        if not value.curve.upper and point.curve.upper and point.film.is_alike_on_the_day(value.film):
+            return Value(point.film, point.curve, point)
+    return value
+
+
 def _bent_towards_its_convexity(track: Track, film: FilmValue, upright: Value) -> Value | None:
     direction = bending_direction(film, upright.film)
     if direction and direction != upright.curve.side:
@@ -95,7 +103,7 @@ def flexibility(track: Track, evaluation: Evaluation) -> Outcome | None:
     found = []
     for film in evaluation.films:
         upright = _last_upright(track, evaluation, film) if film.posture == "bending" else None
-        if upright and (bent := _bent_towards_its_convexity(track, film, upright)):
+        if upright and (bent := _bent_towards_its_convexity(track, film, _with_levels(track, upright))):
             found.append(_reduction(Effect.FLEXIBILITY, upright, bent))
     latest = [outcome for outcome in found if outcome.after.day == found[-1].after.day]
     return max(latest, key=lambda outcome: outcome.percent, default=None)

@@ -47,9 +47,7 @@ class Track:
 
     def was_found_at(self, film: FilmValue) -> bool:
         """On this film, or on a like one of its day."""
-        return any(
-            point.found and point.film.day == film.day and point.film.series == film.series for point in self.points
-        )
+        return any(point.found and point.film.is_alike_on_the_day(film) for point in self.points)
 
     @property
     def _best_points(self) -> list[TrackPoint]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from measurements.progression import counting
 from measurements.progression.history import FilmValue, parameter_key
 from measurements.progression.milestones import milestones
 from measurements.progression.tracking import Track
@@ -19,6 +20,7 @@ DatedValues = list[tuple[FilmValue, ParameterValue]]
 class Column:
     heading: str
     film: FilmValue
+    measured: FilmValue  # the like film of that day with parameters: an imported value has none
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,12 @@ def _columns(films: Sequence[FilmValue], trend: Trend) -> list[Column]:
     before, first, latest = milestones(films, trend.evaluation.periods)
     first_heading = f"First {first.posture}" if first and trend.evaluation.periods.starts else "First"
     named = {"Before surgery": before, first_heading: first, "Latest": latest}
-    return [Column(heading, film) for heading, film in named.items() if film]
+    columns = []
+    for heading, film in named.items():
+        if film:
+            measured = counting.latest(each for each in films if each.parameters and each.is_alike_on_the_day(film))
+            columns.append(Column(heading, film, measured or film))
+    return columns
 
 
 def _curve_rows(columns: Sequence[Column], trend: Trend) -> list[Row]:
@@ -116,7 +123,7 @@ def _table(view: str, films: Sequence[FilmValue], trend: Trend) -> AlignmentTabl
     columns, rows, shown = _columns(films, trend), [], []
     for parameter in PARAMETERS.values():
         for name, track in _subjects(parameter, trend).items():
-            values = [_value_on(column.film, parameter, track) for column in columns]
+            values = [_value_on(column.measured, parameter, track) for column in columns]
             had = [(column.film, value) for column, value in zip(columns, values, strict=True) if value]
             if parameter.view == view and had:
                 heading = name if track else _name_with_levels([value for _, value in had])

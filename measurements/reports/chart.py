@@ -131,7 +131,7 @@ def _add_velocities(figure: Part, plot: Plot) -> None:
 def figure_of(plot: Plot) -> Part:
     y_axis: Part = {"range": [plot.low, plot.high], "ticksuffix": plot.unit_sign, "gridcolor": "#e2e6ea"}
     if plot.bands:
-        y_axis["tickvals"] = [*(band.low for band in plot.bands), *range(plot.bands[-1].low + 20, int(plot.high), 20)]
+        y_axis["tickvals"] = plot.ticks
     x_axis = {"type": "date", "range": [plot.start, plot.end], "showgrid": False, "ticks": "outside"}
     figure = {
         "data": [part for trace in plot.traces for part in _trace_parts(trace)],

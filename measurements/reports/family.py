@@ -94,13 +94,14 @@ def _picture(value: FilmValue, heading: str, trend: Trend) -> list[Flowable]:
         picture = Pictures.open(file).convert("L")
     picture.thumbnail((PICTURE_PX, PICTURE_PX))
     (ImageOps.mirror(picture) if measurement.facing == "behind" else picture).save(jpeg, "JPEG", quality=88)
-    point = trend.tracks[0].on(value)
-    angle = f", {point.curve.shown_deg}°" if point else ""
+    track = trend.tracks[0]
+    point = track.on(value)
+    angle = f"; the curve {PLACES[track.region]}: {point.curve.shown_deg}°" if point else ""
     return [
         Image(jpeg, FILM_WIDTH_PT, FILM_HEIGHT_PT, kind="proportional", hAlign="LEFT"),
         Spacer(0, 3),
-        text(f"{heading}: {day_text(value.day)}{angle}", 9, BOLD),
-        text(_taken(value).capitalize(), 8, colour=GREY),
+        text(f"{heading}: {day_text(value.day)}", 9, BOLD),
+        text(_taken(value).capitalize() + angle, 8, colour=GREY),
     ]
 
 

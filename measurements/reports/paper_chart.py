@@ -54,8 +54,9 @@ class PaperChart:
             self.drawing.add(
                 Rect(LEFT_PT, low, self._right - LEFT_PT, high - low, fillColor=HexColor(band.colour), **outline)
             )
-            self._label(LEFT_PT - 3, low - 2, f"{band.low}°", "end")
             self._label(self._right + 3, (low + high) / 2 - 2, band.name)
+        for tick in self.plot.ticks:
+            self._label(LEFT_PT - 3, self._y(tick) - 2, f"{tick}°", "end")
 
     def _draw_treatment(self, treatment: Treatment) -> None:
         x = self._x(treatment.started_on)

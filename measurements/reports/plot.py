@@ -88,6 +88,11 @@ class Plot:
     bands: Sequence[Band] = ()
     velocities: Sequence[HeightVelocity] = ()
 
+    @property
+    def ticks(self) -> list[int]:
+        """Of a plot with bands: each boundary, and then every 20°."""
+        return [*(band.low for band in self.bands), *range(self.bands[-1].low + 20, int(self.high), 20)]
+
     def labelled_marks(self, trace: Trace) -> list[Mark]:
         """Newest first. In a long history the minor curves keep only their first, last and alerting labels."""
         marks = trace.marks[::-1]

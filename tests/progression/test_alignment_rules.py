@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from measurements.progression.history import ClosedFinding
 from measurements.progression.sentences import parameter_alert_sentence
 from measurements.spine.parameters import PARAMETERS, ParameterValue
-from tests.progression.histories import curve, doubted, evaluated, film, fusion
+from tests.progression.histories import curve, doubted, evaluated, film, films, fusion, imported
 
 FUSED = [fusion(-1, ("T4", "L1"))]
 
@@ -65,6 +67,11 @@ def test_adding_on_is_urgent_once_the_curve_has_moved_down_too():
         "Adding-on: the disc angle below the LIV is now 9° (12 Jul 2010), up 8° from 1° on 10 Jan 2010, "
         "and the curve now runs on to L3."
     )
+
+
+def test_values_imported_for_the_same_days_hide_no_parameter():
+    unsigned = [replace(one, reviewed=False) for one in series("liv_disc_angle", 2, 8)]
+    assert raised([*unsigned, *films(imported(15), imported(15))]) == [("adding_on", "watch")]
 
 
 def test_a_doubted_film_raises_at_most_a_watch():

@@ -33,3 +33,8 @@ def test_only_a_bend_towards_a_curves_convexity_shows_its_flexibility():
 def test_a_brace_that_straightens_a_curve_out_of_sight_has_corrected_it():
     braced = film(2, lumbar(12), in_brace=True, tilts_deg=tilts(T5=3, T12=-2, L4=10))
     assert effects([STANDING, braced]) == {"first_in_brace": (90, 50, 5)}
+
+
+def test_a_value_imported_for_the_standing_films_day_leaves_its_levels_to_the_bend():
+    bent = film(0, curve(30, levels=("T7", "T10")), posture="bending", tilts_deg=TO_THE_RIGHT)
+    assert effects([STANDING, film(0, imported(51)), bent]) == {"flexibility": (61, 51, 20)}

@@ -3,6 +3,7 @@
 const FONT_PX = 12;
 const MARKER_PX = 12;
 const [HALO, CLEAR] = ["#ffffffb0", "#ffffff00"]; // a halo keeps a value legible where a line crosses it
+const DATE_PX = 100;
 const WIDE_ENOUGH_FOR_BANDS_PX = 560;
 // Where a label may stand, in halves of its own width and height from its point.
 const PLACES = {
@@ -50,6 +51,7 @@ async function draw(chart) {
   const { clientWidth: width, clientHeight: height } = chart;
   const bands = width >= WIDE_ENOUGH_FOR_BANDS_PX ? figure.bands : [];
   Object.assign(figure.layout, { width, height, margin: { l: 52, r: bands.length ? 108 : 12, t: 6, b: 44, autoexpand: false } });
+  Object.assign(figure.layout.xaxis, { tickangle: 0, nticks: Math.floor(width / DATE_PX) });
   figure.layout.annotations = [...placedLabels(figure, width, height), ...bandNames(bands)];
   await Plotly.newPlot(chart, figure.data, figure.layout, { displayModeBar: false, showTips: false });
   chart.on("plotly_click", ({ points: [point] }) => point.customdata && location.assign(point.customdata));

@@ -26,7 +26,7 @@ TASKS = (WorkItem.Kind.FAILED, WorkItem.Kind.CONFIRM, WorkItem.Kind.UNSEEN, Work
 
 def shows_a_chart(view: AnyView) -> AnyView:
     """Plotly writes its own style sheet. Scripts stay strict."""
-    return csp_update({"style-src": ["'unsafe-inline'"]})(view)  # type: ignore[arg-type,return-value]
+    return csp_update({"style-src": ["'unsafe-inline'"]})(view)  # type: ignore[return-value]
 
 
 def _film_strip(trend: Trend) -> list[Radiograph]:
