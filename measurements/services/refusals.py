@@ -14,6 +14,6 @@ def audit_refusal(actor: Actor, request: HttpRequest, why: str) -> None:
     match = request.resolver_match
     route = str(match.url_name).replace("_", " ").replace("-", " ") if match else "an unknown address"
     ids = [value for value in match.kwargs.values() if isinstance(value, UUID)] if match else []
-    wish = "to open" if request.method in ("GET", "HEAD") else "to send to"
+    wish = "access to" if request.method in ("GET", "HEAD") else "a change through"
     about = "".join(f" for record {record_id}" for record_id in ids[-1:])
-    audit.refused(actor, f"a request {wish} “{route}”{about}: {why}", *patients_behind(ids))
+    audit.refused(actor, f"{wish} “{route}”{about}: {why}", *patients_behind(ids))

@@ -84,7 +84,9 @@ def test_a_password_typed_as_a_username_is_not_recorded(clinic):
 def test_a_refused_film_is_audited_under_its_patient(clinic, client):
     client.get(f"{clinic.measured().get_absolute_url()}original/")
     (sentence,) = trail(clinic, patient="A-1", kind="refusal")
-    assert re.fullmatch(r".* to open “original” for the film of \d+ \w+ \d+: nobody was signed in\.", sentence)
+    assert re.fullmatch(
+        r".* refused access to “original” for the film of \d+ \w+ \d+: nobody was signed in\.", sentence
+    )
 
 
 def test_a_merged_patients_old_number_finds_all_her_events(clinic):

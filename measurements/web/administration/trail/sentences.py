@@ -19,7 +19,7 @@ from measurements.progression.wording import day_text
 Kind = AuditEvent.Kind
 NOUNS = (
     "waiting film|film|radiographs?|measurement|study|curve|alert|patient|operation|brace|treatment|decision"
-    "|growth|delivery|webhook|account|record"
+    "|growth entry|growth|delivery|webhook|account|record"
 )
 MENTION = re.compile(rf"\b(?:the )?(?:(?P<noun>{NOUNS}) )?(?P<id>[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}})")
 VERBS = {Kind.VIEW: "viewed", Kind.PICTURE: "was shown", Kind.DOWNLOAD: "downloaded", Kind.REFUSAL: "was refused"}
@@ -38,7 +38,9 @@ def _day(moment: datetime) -> str:
 
 
 def _film(film: models.Radiograph) -> str:
-    return f"the film of {day_text(film.study.acquired_on)}"
+    """A frontal and a lateral film often share their day."""
+    noun = "lateral film" if film.view == models.View.LATERAL else "film"
+    return f"the {noun} of {day_text(film.study.acquired_on)}"
 
 
 DESCRIPTIONS: dict[type[Model], Callable[[Any], str]] = {
@@ -51,7 +53,7 @@ DESCRIPTIONS: dict[type[Model], Callable[[Any], str]] = {
     models.TrackedCurve: lambda curve: f"a curve on {_film(curve.radiograph)}",
     models.Treatment: lambda treatment: f"the {treatment.kind} of {day_text(treatment.started_on)}",
     models.Decision: lambda decision: f"the decision of {day_text(decision.decided_on)}",
-    models.Growth: lambda growth: f"the growth of {day_text(growth.measured_on)}",
+    models.Growth: lambda growth: f"the growth entry of {day_text(growth.measured_on)}",
     models.Arrival: lambda _: "a waiting film",
     models.Delivery: lambda delivery: f"the delivery of {_day(delivery.created_at)} to {delivery.destination}",
     models.Webhook: lambda webhook: f"the webhook to {urlsplit(webhook.url).hostname}",
