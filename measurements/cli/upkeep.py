@@ -47,6 +47,7 @@ def verify(clear: bool) -> None:
     if left := leftovers.orphans() + leftovers.temporary_files():
         click.echo("No record refers to these files, which may name a patient. They are left over, or still arriving:")
         click.echo("\n".join(map(str, left)))
+        click.echo("After a restore, they may be the films added since the backup: add those again first.")
         click.echo("`cobbtrack verify --clear` deletes those that are over an hour old.")
     checked = list(damaged_originals())
     if faults := [f"{row}: {fault}" for row, fault in checked if fault]:

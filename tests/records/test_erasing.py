@@ -2,15 +2,17 @@ import io
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.utils import timezone
 
 from cobbtrack.accounts.models import AuditEvent
 from measurements.imaging.film import decode_film
-from measurements.models import Arrival, Job, Patient, Radiograph, RememberedRequest
+from measurements.models import Arrival, Fetch, IssuedReport, Job, Patient, Radiograph, RememberedRequest
 from measurements.models.owners import ways_to_patient
 from measurements.services.films import amending
 from measurements.services.intake import dropping, registry
 from measurements.services.records import erasing
 from measurements.services.records.stored_files import damaged_originals
+from measurements.services.writing import Conflict
 from tests.films import BORN, days_ago, dicom, png
 
 
@@ -38,6 +40,18 @@ def test_every_table_is_left_empty(clinic):
     assert [table for table in (*ways_to_patient(), RememberedRequest, Job) if table.objects.exists()] == []
     assert not clinic.stored_files()
     assert AuditEvent.objects.filter(patient_id=clinic.patient.pk, what="erased the patient").exists()
+
+
+def test_an_erasure_waits_for_films_that_the_pacs_is_sending(clinic):
+    Fetch.objects.create(patient=clinic.patient, state="running")
+    with pytest.raises(Conflict, match="PACS is sending"):
+        erase(clinic)
+
+
+def test_the_page_says_that_unsent_withdrawals_go_with_her(clinic):
+    IssuedReport.objects.create(patient=clinic.patient, facts={}, sent_at=timezone.now(), superseded_at=timezone.now())
+    page = clinic.browser("administrator").get(f"{clinic.patient.get_absolute_url()}erase/")
+    assert "Unsent withdrawals go with the patient" in page.text
 
 
 def test_only_an_administrator_may_erase(clinic):

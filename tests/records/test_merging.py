@@ -164,6 +164,14 @@ def test_undoing_leaves_what_was_recorded_since(clinic, duplicate):
     assert Growth.objects.get().patient == Patient.objects.get(diagnosis="syndromic") == clinic.patient
 
 
+def test_undoing_gives_the_duplicate_the_film_that_came_under_her_number_since(clinic, duplicate):
+    merged = merge(clinic, duplicate)
+    ours, theirs = clinic.file(dicom(20)), clinic.file(dicom(30, mrn="B-2"))
+    merging.undo(merged, clinic.staff)
+    assert Radiograph.objects.get(study__patient=duplicate) == theirs
+    assert Radiograph.objects.get(study__patient=clinic.patient) == ours
+
+
 def test_merges_are_undone_last_first(clinic, duplicate):
     third = clinic.imported((10, 20), mrn="C-3")
     first = merging.merge(third, duplicate, clinic.staff)

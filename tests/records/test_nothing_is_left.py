@@ -1,10 +1,8 @@
 """On a site's own database and folder, since nothing here happens inside a test's transaction."""
 
 import io
-import os
 import re
 import subprocess
-import time
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -12,12 +10,11 @@ from django.db import connection
 
 from cobbtrack.accounts.audit import COMMAND_LINE
 from measurements.models import Patient, Radiograph
-from measurements.services.background import jobs
 from measurements.services.films import amending
 from measurements.services.intake import dropping, registry
-from measurements.services.records import leftovers
 from tests.clinic import Clinic
 from tests.films import days_ago, dicom, history_csv
+from tests.records.files import leave
 
 HER = re.compile(rb"Quixley|Vantongeren|ZQ-?(4471|9920|7316)|OUT-?5583", re.IGNORECASE)
 
@@ -29,13 +26,6 @@ def site(new_site, settings):
     (site.data / "tmp").mkdir(parents=True, exist_ok=True)
     with site.opened():
         yield site
-
-
-def leave(path, content=b"cut off", hours_ago=0):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    os.utime(path, (time.time() - 3600 * hours_ago,) * 2)
-    return path
 
 
 def where_she_is_named(site):
@@ -70,25 +60,6 @@ def test_after_an_erasure_no_byte_names_her(site, request):
     page = client.get(address).context
     client.post(address, {"mrn": "ZQ-9920", "listed": page["removing"], "remove": page["removing"]})
     assert list(Patient.objects.all()) == [clinic.patient] and where_she_is_named(site) == []
-
-
-def test_files_left_over_are_cleared_once_nothing_can_be_writing_them(site, request):
-    clinic = Clinic(request)
-    film = clinic.file(dicom())
-    os.utime(film.original.path, (0, 0))
-    old = [leave(site.data / name, hours_ago=2) for name in ("tmp/old", "films/originals/ab/old")]
-    young = [leave(site.data / name) for name in ("tmp/young", "films/originals/ab/young")]
-    clinic.work(jobs.Lane.CHORES)
-    assert not any(path.exists() for path in old) and all(path.exists() for path in young) and film.original.read()
-
-
-def test_the_films_of_a_newer_database_are_not_cleared_unasked(site, request):
-    clinic = Clinic(request)
-    films = [
-        leave(site.data / f"films/originals/ab/{n}", hours_ago=2) for n in range(leftovers.MOST_CLEARED_UNASKED + 1)
-    ]
-    clinic.work(jobs.Lane.CHORES)
-    assert all(path.exists() for path in films)
 
 
 KILLED_WHILE_COPYING = """

@@ -13,12 +13,21 @@ from cobbtrack.accounts.audit import Actor
 from cobbtrack.accounts.models import AuditValues
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.identity.names import names_agree
-from measurements.models import Arrival, Measurement, Observation, Patient, PossibleDuplicate, Study, TrackedCurve
+from measurements.models import (
+    Arrival,
+    Fetch,
+    Measurement,
+    Observation,
+    Patient,
+    PossibleDuplicate,
+    Study,
+    TrackedCurve,
+)
 from measurements.models.owners import Table, has_uuid, rows_of, rows_pointing_at
 from measurements.services.alerts.evaluating import reevaluate
-from measurements.services.records import leftovers
 from measurements.services.records.stored_files import file_names
 from measurements.services.records.traces.aliases import Aliases
+from measurements.services.records.traces.files import clear_files
 from measurements.services.records.traces.films import WaitingFilm, filed_films, waiting_films
 from measurements.services.records.traces.mentions import clear_sessions, mentions
 from measurements.services.records.traces.trace import Trace
@@ -87,6 +96,11 @@ def _check_is_unchanged(aliases: Aliases) -> None:
         raise Conflict("This record was merged or erased a moment ago. Open it again.")
 
 
+def _check_nothing_is_arriving(aliases: Aliases) -> None:
+    if Fetch.objects.filter(patient__in=aliases.ids, state=Fetch.State.RUNNING).exists():
+        raise Conflict("The PACS is sending this patient's earlier films. Erase the patient once it has finished.")
+
+
 def _release_others_films(found: Survey) -> None:
     """Those that were added for her, and are not to be erased, go on waiting for their own patient."""
     listed = [trace.arrival for trace in found.undecided if isinstance(trace, WaitingFilm)]
@@ -100,9 +114,10 @@ def erase(found: Survey, removing: Collection[str], actor: Actor) -> None:
     require(actor, Permission.EXPORT_OR_ERASE_PATIENTS)
     aliases, ids = found.aliases, found.aliases.ids
     traces = [*found.waiting, *(trace for trace in found.undecided if trace.key in removing)]
-    leftovers.clear_those_naming(aliases.are_in, is_certain=not found.namesakes)
+    clear_files(aliases, has_namesakes=bool(found.namesakes))
     with writing():
         _check_is_unchanged(aliases)
+        _check_nothing_is_arriving(aliases)
         for trace in traces:
             trace.remove()
         _release_others_films(found)

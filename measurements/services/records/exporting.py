@@ -13,7 +13,7 @@ from cobbtrack.accounts.audit import Actor
 from cobbtrack.accounts.models import AuditEvent
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.imaging.film import read_header
-from measurements.models import Arrival, Delivery, Growth, Patient, Radiograph, Study, TrackedCurve
+from measurements.models import Arrival, Delivery, Growth, Listing, Patient, Radiograph, Study, TrackedCurve, WorkItem
 from measurements.models.owners import Table, rows_of
 from measurements.reports.downloads import EXTENSIONS
 from measurements.reports.pdf import patient_pdf
@@ -31,7 +31,7 @@ TITLES: dict[Table, str] = {
     Growth: "growth",
     Arrival: "waiting_films",
 }
-NOT_EXPORTED = {Delivery}  # the addresses of surgeons and of other systems
+NOT_EXPORTED = {Delivery, Listing, WorkItem}  # others' addresses, and the lists' copies of her values
 FROM_HEADERS = {"header_mrn", "header_name", "header_birth_date", "heading"}  # a moved film's name someone else
 
 

@@ -1,6 +1,6 @@
 """Files that no record refers to: what an upload, a C-STORE or a measurement left when it was cut off."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,15 +10,10 @@ from django.conf import settings
 from django.core.files.storage import FileSystemStorage, Storage, default_storage
 from django.utils import timezone
 
-from measurements.models import Patient
 from measurements.services.background import jobs
-from measurements.services.records.stored_files import all_file_names
+from measurements.services.records.stored_files import ORIGINALS, PREVIEWS, all_file_names, was_named_here
 
 IN_USE_FOR = timedelta(hours=1)  # a file is stored before its row is, so a younger one may still get its row
-ARRIVES_WITHIN = timedelta(minutes=1)  # of its last write, as a rule
-HEADER_BYTES = 2**16
-# A crash leaves a film or two. More means a database that is older than its films, which may be the only copies.
-MOST_CLEARED_UNASKED = 30
 
 
 @dataclass(frozen=True)
@@ -52,8 +47,10 @@ def _leftovers(store: Storage, folder: str, names: Collection[str]) -> list[Left
 
 
 def orphans() -> list[Leftover]:
-    stored = set(_names_in(default_storage))  # before the rows are read, so that a film filed meanwhile is not one
-    return _leftovers(default_storage, "films", stored - all_file_names(apps))
+    """Only in our own folders, as a bucket may hold other things."""
+    stored = {name for folder in (ORIGINALS, PREVIEWS) for name in _names_in(default_storage, f"{folder}/")}
+    referred_to = all_file_names(apps)  # read second, so that a film filed meanwhile is no orphan
+    return _leftovers(default_storage, "films", stored - referred_to)
 
 
 def temporary_files() -> list[Leftover]:
@@ -61,28 +58,22 @@ def temporary_files() -> list[Leftover]:
     return _leftovers(store, "tmp", store.listdir("")[1])
 
 
+def unsent_mail() -> list[Leftover]:
+    outbox = FileSystemStorage(settings.DATA_DIR / "outbox")
+    return _leftovers(outbox, "outbox", list(_names_in(outbox)))
+
+
 def abandoned(leftovers: list[Leftover]) -> list[Leftover]:
     return [leftover for leftover in leftovers if leftover.age > IN_USE_FOR]
 
 
-def _clear_the_abandoned() -> None:
-    films = abandoned(orphans())
-    is_database_in_step = len(films) <= MOST_CLEARED_UNASKED and Patient.objects.exists()
-    for leftover in abandoned(temporary_files()) + (films if is_database_in_step else []):
+def clear_what_was_cut_off() -> None:
+    """Any other orphan may be the only copy of a film that a newer database, or another site, refers to."""
+    ours = [orphan for orphan in orphans() if was_named_here(orphan.name)]
+    for leftover in abandoned(ours + temporary_files()):
         leftover.delete()
 
 
 @jobs.kind("tidy", jobs.Lane.CHORES, limit_s=1800, every=timedelta(hours=1), can_wait=True)
 def tidy(run: jobs.Run) -> None:
-    _clear_the_abandoned()
-
-
-def clear_those_naming(names_her: Callable[[bytes], bool], is_certain: bool) -> None:
-    """However young, unless a namesake's film could be arriving this moment."""
-    _clear_the_abandoned()
-    outbox = FileSystemStorage(settings.DATA_DIR / "outbox")  # release 0.1.0 wrote unsent e-mail there
-    found = orphans() + temporary_files() + _leftovers(outbox, "outbox", list(_names_in(outbox)))
-    for leftover in found:
-        with suppress(FileNotFoundError), leftover.store.open(leftover.name) as file:
-            if (is_certain or leftover.age > ARRIVES_WITHIN) and names_her(file.read(HEADER_BYTES)):
-                leftover.delete()
+    clear_what_was_cut_off()

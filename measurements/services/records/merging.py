@@ -1,5 +1,6 @@
 """Joining two records of one patient, and parting them again."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +10,13 @@ from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.audit import Actor
-from measurements.identity.people import differences
-from measurements.models import Alert, Merge, Patient, Radiograph, TrackedCurve
-from measurements.models.owners import has_dependants, keys_to_patient
+from measurements.identity.people import Identity, differences
+from measurements.models import Alert, Merge, Patient, Radiograph, Study, TrackedCurve
+from measurements.models.owners import Table, has_dependants, keys_to_patient
 from measurements.services.alerts.evaluating import reevaluate
+from measurements.services.films import amending
 from measurements.services.films.versions import touch
+from measurements.services.intake import matching
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.outbound import events
 from measurements.services.records.joining import care, films
@@ -70,12 +73,12 @@ def _moves(plan: MergePlan) -> list[Edit]:
 
 def _announce(edits: list[Edit]) -> None:
     """Tell integrations of each film and alert that has changed hands."""
-    ids: dict[str, list[Any]] = {"study": [], "radiograph": [], "alert": []}
+    ids: dict[Table, list[Any]] = defaultdict(list)
     for edit in edits:
-        ids.get(str(edit.table._meta.model_name), []).append(edit.pk)
-    for film in Radiograph.objects.filter(models.Q(study__in=ids["study"]) | models.Q(pk__in=ids["radiograph"])):
+        ids[edit.table].append(edit.pk)
+    for film in Radiograph.objects.filter(models.Q(study__in=ids[Study]) | models.Q(pk__in=ids[Radiograph])):
         touch(film, "voided" if film.is_voided else "amended", is_amended=True)
-    for alert in Alert.objects.live().filter(pk__in=ids["alert"]):
+    for alert in Alert.objects.live().filter(pk__in=ids[Alert]):
         events.alert_event("updated", alert)
 
 
@@ -116,9 +119,23 @@ def _part_what_was_linked_since(duplicate: Patient, kept: Patient) -> None:
         ended.exclude(patient=patient).update(patient=patient, updated_at=timezone.now())
 
 
+def _return_films_filed_since(merged: Merge, actor: Actor) -> None:
+    """The duplicate's number led to the kept record. If they are two children, each film must go to its own."""
+    records = [merged.duplicate, merged.patient]
+    since = Radiograph.objects.filter(study__patient__in=records, created_at__gt=merged.created_at, voided_at=None)
+    for film in since.exclude(header_mrn=""):
+        named = matching.known(Identity(film.header_mrn, film.header_name, film.header_birth_date))
+        if named and named in records and not _has_picture(named, film):
+            amending.move(film, named, actor, is_alone=True)
+
+
+def _has_picture(patient: Patient, film: Radiograph) -> bool:
+    return Radiograph.objects.filter(study__patient=patient, voided_at=None, picture_key=film.picture_key).exists()
+
+
 @writing()
 def undo(merged: Merge, actor: Actor) -> None:
-    """What was recorded since the merge stays with the kept record. Undoing it twice changes nothing."""
+    """What was recorded since stays with the kept record, but for the duplicate's films. Twice changes nothing."""
     if not Merge.objects.filter(pk=merged.pk).exists():
         return
     duplicate, kept = merged.duplicate, Patient.objects.get(pk=merged.patient_id)
@@ -130,5 +147,6 @@ def undo(merged: Merge, actor: Actor) -> None:
     Merge.objects.filter(pk=merged.pk).delete()
     _part_what_was_linked_since(duplicate, kept)
     _announce(edits)
+    _return_films_filed_since(merged, actor)
     audit.changed(actor, f"undid the merge of patient {duplicate.pk} into patient {kept.pk}", duplicate.pk, kept.pk)
     _settle([duplicate, kept], "A merge of two records was undone.")

@@ -5,10 +5,14 @@ import uuid
 from collections.abc import Iterator
 
 from django.apps.registry import Apps
+from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.db import models
 
 from measurements.models import Arrival, Radiograph
+
+ORIGINALS, PREVIEWS = "originals", "previews"  # the film store's folders
+NAME_REMEMBERED_S = 3 * 24 * 3600
 
 
 def file_names(rows: models.QuerySet) -> set[str]:
@@ -37,5 +41,13 @@ def damaged_originals() -> Iterator[tuple[str, str | None]]:
 
 
 def new_name(folder: str, suffix: str = "") -> str:
+    """Call outside a transaction, so that the name is remembered even if the process dies before its row is saved."""
     key = uuid.uuid4().hex
-    return f"{folder}/{key[:2]}/{key}{suffix}"
+    name = f"{folder}/{key[:2]}/{key}{suffix}"
+    cache.set(f"named:{name}", True, NAME_REMEMBERED_S)
+    return name
+
+
+def was_named_here(name: str) -> bool:
+    """The cache is a table of the database. One that was restored never named the files stored since its backup."""
+    return cache.has_key(f"named:{name}")

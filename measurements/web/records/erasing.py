@@ -47,6 +47,7 @@ def erase_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
         "removing": removing,
         "also_known": sorted(also_known) + sorted(numbers),
         "withdrawal": withdrawals.task_for(patient),
+        "unsent_withdrawals": withdrawals.to_be_checked(patient).filter(withdrawn_at=None).count(),
         "has_reports_in_pacs": patient.issued_reports.standing().exclude(sent_at=None).exists(),
     }
     return render(request, "records/erase.html", {"patient": patient, "form": form, **context})

@@ -20,7 +20,7 @@ from measurements.imaging.dicom import read_dataset
 from measurements.models import Arrival, Radiograph
 from measurements.progression.wording import day_text
 from measurements.services.intake import matching
-from measurements.services.records.stored_files import file_names, new_name
+from measurements.services.records.stored_files import ORIGINALS, file_names, new_name
 from measurements.services.records.traces.aliases import Aliases, named_by_header
 from measurements.services.records.traces.trace import Trace
 
@@ -122,7 +122,7 @@ class FiledFilm(Trace):
             dataset.save_as(rewritten)
         data = rewritten.getvalue()
         self.film.amend(
-            original=default_storage.save(new_name("originals"), ContentFile(data)),
+            original=default_storage.save(new_name(ORIGINALS), ContentFile(data)),
             sha256=hashlib.sha256(data).hexdigest(),
             header_mrn="",
             header_name="",
