@@ -18,7 +18,7 @@ COBBTRACK = (sys.executable, "-m", "cobbtrack")
 HEADER = "mrn,name,birth_date,sex,date,event,region,side,angle,posture,in_brace"
 FILMS_EACH = 5
 SAVE_EVERY_S = 0.05
-EVALUATING_FOR_S = 10  # the evaluations that follow are watched for so long, and then left to the scheduler
+EVALUATING_FOR_S = 5  # the evaluations that follow are watched for so long, and then left to the scheduler
 
 
 def _history(rows: int, first_number: int) -> str:

@@ -1,8 +1,9 @@
 """One row's cells, each read as what its column holds."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from typing import Any, TypeVar
 
@@ -28,6 +29,7 @@ class Cells:
     cells: dict[str, Any]
     order: DateOrder | None
     today: date
+    left_out: list[str] = field(default_factory=list)  # why, for each detail that could not be read
 
     def has(self, column: str) -> bool:
         return column in self.cells and self.raw(column).lower() not in NOTHING
@@ -37,6 +39,20 @@ class Cells:
 
     def optional(self, read: Callable[..., T], column: str, *arguments: Any) -> T | None:
         return read(column, *arguments) if self.has(column) else None
+
+    @contextmanager
+    def leaving_out(self) -> Iterator[None]:
+        """A clinic's own column may share a name with one of ours, so a detail never keeps a file's angles out."""
+        try:
+            yield
+        except CellError as error:
+            self.left_out.append(str(error))
+
+    def detail(self, read: Callable[..., T], column: str, *arguments: Any) -> T | None:
+        if self.has(column):
+            with self.leaving_out():
+                return read(column, *arguments)
+        return None
 
     def wrong(self, column: str, why: str) -> CellError:
         value = self.raw(column)
@@ -66,6 +82,16 @@ class Cells:
             raise self.wrong(column, f"is not one of: {', '.join(vocabulary.usual.values())}")
         return vocabulary.values[word]
 
+    def levels(self, upper: str, lower: str, known: Vocabulary[str]) -> tuple[str, str] | tuple[None, None]:
+        """A detail that needs both of its columns."""
+        if self.has(upper) or self.has(lower):
+            with self.leaving_out():
+                top, bottom, order = self.word(upper, known), self.word(lower, known), list(known.usual)
+                if order.index(top) >= order.index(bottom):
+                    raise self.wrong(lower, f"does not lie below {top}")
+                return top, bottom
+        return None, None
+
     def number(self, column: str, lowest: int, highest: int, unit: str) -> float:
         match = re.fullmatch(rf"\+?({NUMBER}) ?(?:{UNIT_SIGNS[unit]})?", self.raw(column), re.IGNORECASE)
         number = float(match[1].replace(",", ".")) if match else None
@@ -82,8 +108,17 @@ class Cells:
     def day(self, column: str) -> date:
         return self._day(column, self.today, "is in the future or before 1900")
 
+    def day_since_birth(self, column: str) -> date:
+        return self._not_before_birth(column, self.day(column))
+
+    def _not_before_birth(self, column: str, day: date) -> date:
+        if day < self.day("birth_date"):
+            raise CellError(f"{column} is before birth_date")
+        return day
+
     def planned_day(self, column: str) -> date:
-        return self._day(column, self.today + PLANNED_WITHIN, "is over five years ahead or before 1900")
+        day = self._day(column, self.today + PLANNED_WITHIN, "is over five years ahead or before 1900")
+        return self._not_before_birth(column, day)
 
     def _day(self, column: str, latest: date, out_of_range: str) -> date:
         try:

@@ -53,6 +53,8 @@ HEADERS = {
     "next_visit": "next visit date, next appointment, follow-up date, follow up on",
     "discharged_on": "discharge date",
 }
+# The other columns say whose an angle is and what it means. These are left unread if given twice, or in another unit.
+DETAILS = set(HEADERS) - {*REQUIRED, "sex", "event", "side", "posture", "in_brace"}
 DATES = ("birth_date", "date", "surgery_date", "growth_date", "brace_start", "brace_end", "next_visit", "discharged_on")
 UNITS = {"height_cm": "cm", "weight_kg": "kg"}
 _IN_BRACKETS = re.compile(r"[(\[](.*?)[)\]]")
@@ -60,10 +62,15 @@ _IN_BRACKETS = re.compile(r"[(\[](.*?)[)\]]")
 
 def plain(cell: Any) -> str:
     """Without case, spacing, punctuation or a unit in brackets."""
-    return re.sub(r"[\W\d_]", "", _IN_BRACKETS.sub("", str(cell or "").lower()))
+    return re.sub(r"[^a-z]", "", _IN_BRACKETS.sub("", str(cell or "").lower()))
 
 
 _PLAIN_HEADERS = {column: [plain(name) for name in (column, *others.split(","))] for column, others in HEADERS.items()}
+
+
+def _is_in_our_unit(column: str, header: Any) -> bool:
+    unit = _IN_BRACKETS.search(str(header).lower())
+    return not unit or column not in UNITS or unit[1].strip() == UNITS[column]
 
 
 @dataclass(frozen=True)
@@ -75,8 +82,12 @@ class Header:
     def of(cls, cells: Sequence[Any]) -> "Header":
         names, places = [plain(cell) for cell in cells], {}
         for column, known in _PLAIN_HEADERS.items():
-            if found := [name for name in known if name and name in names]:
-                places[column] = names.index(found[0])
+            found = next((name for name in known if name and name in names), None)
+            if found is None:
+                continue
+            is_plain = names.count(found) == 1 and _is_in_our_unit(column, cells[names.index(found)])
+            if is_plain or column not in DETAILS:
+                places[column] = names.index(found)
         return cls(cells, places)
 
     @property
@@ -88,13 +99,15 @@ class Header:
 
     @property
     def unread(self) -> list[str]:
-        return [str(cell) for place, cell in enumerate(self.cells) if plain(cell) and place not in self.places.values()]
+        return [str(cell) for place, cell in enumerate(self.cells) if cell and place not in self.places.values()]
+
+    def is_repeated_by(self, cells: Sequence[Any]) -> bool:
+        """As where several sheets were pasted below each other."""
+        places = (self.places[column] for column in ("mrn", "date"))
+        return all(place < len(cells) and plain(cells[place]) == plain(self.cells[place]) for place in places)
 
     def check(self) -> None:
         names = [plain(cell) for cell in self.cells]
         for column, place in self.places.items():
             if names.count(names[place]) > 1:
                 raise SheetError(f"The header has the column {column} twice. Keep one, with a row for each value.")
-            unit = _IN_BRACKETS.search(str(self.cells[place]).lower())
-            if unit and column in UNITS and unit[1].strip() != UNITS[column]:
-                raise SheetError(f'The column "{self.cells[place]}" must be in {UNITS[column]}.')

@@ -76,10 +76,9 @@ def _tidy(cell: Any) -> Any:
 
 
 def _rows_under(header: Header, rows: Iterator[tuple[int, Cells]], is_text: bool) -> Iterator[Row]:
-    repeated_header = [_tidy(cell) for cell in header.cells]
     for number, untidy in rows:
         cells = [_tidy(cell) for cell in untidy]
-        if all(cell == "" for cell in cells) or cells == repeated_header:
+        if all(cell == "" for cell in cells) or header.is_repeated_by(cells):
             continue
         if is_text and any(cells[len(header.cells) :]):
             raise SheetError(

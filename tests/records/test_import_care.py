@@ -80,9 +80,26 @@ def test_what_is_recorded_here_is_not_overwritten(clinic):
     assert len(plan.notes) == 2
 
 
-def test_two_heights_on_one_day_are_an_error(clinic):
-    [error] = run(sheet((100, film(20, height=150)), (100, {"height": 160}))).errors
-    assert error.startswith("Row 3: the growth record") and "row 2" in error
+def test_of_two_heights_on_one_day_the_first_stays_and_the_second_is_pointed_out(clinic):
+    [note] = run(sheet((100, film(20, height=150)), (100, {"height": 160}))).notes
+    assert note.startswith("Row 3: the growth record") and "row 2" in note and Growth.objects.get().height_cm == 150
+
+
+def test_a_clinics_own_columns_do_not_keep_its_angles_out(clinic):
+    own = {"Diagnosis": "Lenke 1A", "Apex": "T8/9", "Brace type": "Boston", "Next appointment": "6 months"}
+    plan = run(sheet((200, film(20, risser="4+", **own)), (10, film(22, risser=5, **own))))
+    assert len(plan.films) == 2 and Growth.objects.get().risser_grade == 5 and len(plan.notes) == 5
+    assert 'Left out of row 2: risser "4+" is not a number from 0 to 5.' in plan.notes
+
+
+def test_a_row_with_nothing_but_an_unreadable_detail_is_an_error(clinic):
+    assert run(sheet((10, {"risser": 9}))).errors == ['Row 2: risser "9" is not a number from 0 to 5.']
+
+
+def test_a_column_with_her_first_operations_date_does_not_swallow_a_revision(clinic):
+    first = {"surgery_date": days_ago(400)}
+    run(sheet((350, film(15, **first)), (100, {"event": "surgery", **first})))
+    assert [each.started_on for each in Treatment.objects.all()] == [days_ago(400), days_ago(100)]
 
 
 def test_a_visit_missed_years_ago_raises_no_alert(clinic):
@@ -95,8 +112,9 @@ def test_a_visit_missed_lately_is_overdue(clinic):
     assert clinic.alerts() == [("watch", ["overdue"])]
 
 
-def test_staff_cannot_import_the_next_visit(clinic):
-    assert "only surgeons may set the next visit" in run(WHOLE_STORY, clinic.staff).errors[1]
+def test_staff_import_the_angles_without_the_next_visit(clinic):
+    plan = run(sheet((10, film(20, next_visit=days_ago(-60)))), clinic.staff)
+    assert plan.is_ready and "A surgeon can add them" in plan.notes[0] and Patient.objects.get().follow_up_on is None
 
 
 def test_a_later_film_ends_an_imported_discharge(clinic):

@@ -8,7 +8,6 @@ from openpyxl.utils.datetime import MAC_EPOCH
 
 from measurements.models import Patient, Treatment
 from measurements.spreadsheets import vocabulary
-from measurements.spreadsheets.errors import SheetError
 from measurements.spreadsheets.history_rows import read_history
 from measurements.spreadsheets.sheet import read_sheet
 from measurements.spreadsheets.template import csv_template, xlsx_template
@@ -104,9 +103,10 @@ def test_an_extra_column_does_not_displace_the_one_of_that_name():
     assert sheet.rows[0].cells["mrn"] == "0042" and sheet.header.unread == ["ID"]
 
 
-def test_a_height_in_inches_is_not_taken_for_centimetres():
-    with pytest.raises(SheetError, match="must be in cm"):
-        read(CLEAN.replace("in_brace", "Height (in)"))
+def test_a_detail_in_another_unit_or_given_twice_is_not_read():
+    extra = ["Height (in)", "Risser 2022", "Risser 2023"]
+    lines = [",".join([*row, *(extra if row is ROWS[0] else ["60", "1", "2"])]) for row in ROWS]
+    assert read_sheet("\n".join(lines).encode()).header.unread == extra
 
 
 @pytest.mark.parametrize("columns", ["JK", "ABCDE"])

@@ -2,11 +2,10 @@
 
 import re
 
-from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from cobbtrack.accounts.audit import Actor
-from cobbtrack.accounts.permissions import require
+from cobbtrack.accounts.permissions import Permission, may
 from measurements.models import ImportedRow
 from measurements.services.records.importing.care import plan_care
 from measurements.services.records.importing.films import plan_films
@@ -34,22 +33,16 @@ def _refuse_garbled_names(plan: Plan, history: History) -> None:
 def _note_what_is_not_read(plan: Plan, sheet: Sheet, history: History) -> None:
     if sheet.header.unread:
         plan.notes.append(f"These columns are not read: {', '.join(sheet.header.unread)}.")
+    for why, numbers in history.left_out.items():
+        more = f" and {len(numbers) - 1} more" if len(numbers) > 1 else ""
+        plan.notes.append(f"Left out of row {numbers[0]}{more}: {why}.")
     operations = {row.number for row in history.rows if row.operation}
-    others = [row.number for row in sheet.rows if "procedure" in row.cells and row.number not in operations]
+    stating = [row for row in sheet.rows if "procedure" in row.cells and "surgery_date" not in row.cells]
+    others = [row.number for row in stating if row.number not in operations]
     if others and not history.errors:
         plan.notes.append(
             f"Row {others[0]}: a procedure is read only on a surgery row, or beside a surgery_date column."
         )
-
-
-def _check_permissions(plan: Plan, actor: Actor) -> None:
-    for permission, row_number in plan.needs.items():
-        try:
-            require(actor, permission)
-        except PermissionDenied:
-            plan.row_errors[row_number] = (
-                f"only surgeons may {permission.value}. Ask one to import the file, or take those out of it."
-            )
 
 
 def plan_import(data: bytes, answers: Answers | None, actor: Actor) -> Plan:
@@ -73,8 +66,11 @@ def plan_import(data: bytes, answers: Answers | None, actor: Actor) -> Plan:
     imported = {ImportKey(*row) for row in of_these_patients(stored_keys, "patient", patients)}
     plan_films(plan, imported)
     plan_care(plan, imported)
-    plan_follow_up(plan)
-    _check_permissions(plan, actor)
+    plan_follow_up(plan, may_plan_visits=may(actor, Permission.PLAN_VISITS))
+    if plan.first_operation_row and not may(actor, Permission.RECORD_OPERATIONS):
+        plan.row_errors[plan.first_operation_row] = (
+            "only surgeons may record operations. Ask one to import the file, or take those out of it."
+        )
     return plan
 
 

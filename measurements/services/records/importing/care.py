@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from uuid import UUID
 
-from cobbtrack.accounts.permissions import Permission
 from measurements.models import Growth, Treatment
 from measurements.progression.wording import day_text
 from measurements.services.records.details import is_unstated, label_of
 from measurements.services.records.importing.plan import ImportKey, PatientRow, Plan, of_these_patients
 from measurements.services.records.importing.redating import Redating
-from measurements.spreadsheets.history_rows import Facts
+from measurements.spreadsheets.care import Facts
 
 # As keys of imported rows have them.
 OPERATION, BRACE, GROWTH = "surgery", "brace", "growth"
@@ -62,10 +61,13 @@ def _statements(plan: Plan) -> dict[Slot, Statement]:
                 continue
             slot = Slot(each.patient.pk, kind, facts["measured_on" if kind == GROWTH else "started_on"])
             statement = statements.setdefault(slot, Statement(each, {}))
-            is_contradicted = any(statement.facts.get(name, value) != value for name, value in facts.items())
-            if is_contradicted and kind != BRACE:  # a brace's hours change, and the latest count
-                plan.row_errors[each.row.number] = f"{slot} has other values in row {statement.source.row.number}."
-            statement.facts |= facts
+            differing = [name for name, value in facts.items() if statement.facts.get(name, value) != value]
+            if differing and kind != BRACE:  # a brace's hours change, and the latest count
+                first = statement.source.row.number
+                plan.notes.append(f"Row {each.row.number}: {slot} has other values in row {first}, which stay.")
+                statement.facts = facts | statement.facts
+            else:
+                statement.facts |= facts
     return statements
 
 
@@ -117,4 +119,4 @@ def plan_care(plan: Plan, imported: set[ImportKey]) -> None:
                 redating.point_out(statement.source, slot.day, imported_operations[slot.patient_id], "operation")
         plan.adding.add(number)
         if slot.kind == OPERATION:
-            plan.needs.setdefault(Permission.RECORD_OPERATIONS, number)
+            plan.first_operation_row = plan.first_operation_row or number

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from django.db.models import Max
 from django.utils import timezone
 
-from cobbtrack.accounts.permissions import Permission
 from measurements.models import Patient, Study
 from measurements.services.records.importing.plan import Plan, of_these_patients
 from measurements.spreadsheets.history_rows import HistoryRow
@@ -36,7 +35,6 @@ def _replan(
         return
     plan.set_values(patient, follow_up_on=due_on, follow_up_set_on=decided_on, discharged_on=discharged_on)
     plan.adding.add(row.number)
-    plan.needs.setdefault(Permission.PLAN_VISITS, row.number)
 
 
 def _follow_up(plan: Plan, patient: Patient, rows: list[HistoryRow], last_film_on: date) -> None:
@@ -53,7 +51,7 @@ def _follow_up(plan: Plan, patient: Patient, rows: list[HistoryRow], last_film_o
             _replan(plan, patient, row, min(row.day, row.next_visit_on - timedelta(days=1)), row.next_visit_on, None)
 
 
-def plan_follow_up(plan: Plan) -> None:
+def plan_follow_up(plan: Plan, may_plan_visits: bool) -> None:
     rows: dict[Patient, list[HistoryRow]] = defaultdict(list)
     for each in sorted(plan.matched, key=lambda each: each.row.day):
         rows[each.patient].append(each.row)
@@ -65,4 +63,7 @@ def plan_follow_up(plan: Plan) -> None:
             plan.set_values(film.patient, discharged_on=None)
     for patient, of_patient in rows.items():
         _diagnosis(plan, patient, of_patient)
-        _follow_up(plan, patient, of_patient, last_film_on.get(patient.pk, date.min))
+        if may_plan_visits:
+            _follow_up(plan, patient, of_patient, last_film_on.get(patient.pk, date.min))
+    if not may_plan_visits and any(each.row.next_visit_on or each.row.discharged_on for each in plan.matched):
+        plan.notes.insert(0, "Next visits and discharges are left out. A surgeon can add them by importing this file.")

@@ -10,7 +10,6 @@ from uuid import UUID
 from django.db import models
 from django.template.defaultfilters import pluralize
 
-from cobbtrack.accounts.permissions import Permission
 from measurements.models import Growth, OutsideNumber, Patient, PossibleDuplicate, Treatment
 from measurements.models.base import Record
 from measurements.spreadsheets.days import DateOrder
@@ -75,7 +74,7 @@ class Plan:
     ambiguous_date: str = ""
     likenesses: list[Likeness] = field(default_factory=list)
     named: set[UUID] = field(default_factory=set)  # the stored patients whom errors and questions name
-    needs: dict[Permission, int] = field(default_factory=dict)  # with the first row that does
+    first_operation_row: int | None = None  # that adds or completes one
 
     matched: list[PatientRow] = field(default_factory=list)
     adding: set[int] = field(default_factory=set)  # the numbers of the rows that add something

@@ -1,0 +1,73 @@
+"""What a row says of an operation, a brace or growth. Where a day cannot be read, its whole record is left out."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+from measurements.spreadsheets import vocabulary
+from measurements.spreadsheets.cells import CellError, Cells
+
+Facts = dict[str, Any]  # what a row states of one record, under the names of that record's fields
+
+
+def _stated(**facts: Any) -> Facts:
+    return {name: value for name, value in facts.items() if value is not None}
+
+
+def _fused_levels(cells: Cells, event: str) -> tuple[str, str] | tuple[None, None]:
+    if cells.has("levels"):
+        with cells.leaving_out():
+            ends = re.split(r"\s*(?:[-–—/]|\bto\b)\s*", cells.raw("levels"))
+            if len(ends) != 2:
+                raise cells.wrong("levels", "is not two levels, such as T4-L1")
+            cells = replace(cells, cells={"upper_level": ends[0], "lower_level": ends[1]})
+    if event == "surgery" and not cells.has("upper_level") and not cells.has("lower_level"):
+        return cells.levels("upper", "lower", vocabulary.FUSED_LEVELS)
+    return cells.levels("upper_level", "lower_level", vocabulary.FUSED_LEVELS)
+
+
+def operation(cells: Cells, event: str, day: date) -> Facts:
+    """A surgery row has its own date: a column that repeats her first operation's must not swallow a revision."""
+    operated_on = day if event == "surgery" else cells.detail(cells.day_since_birth, "surgery_date")
+    if not operated_on:
+        return {}
+    upper, lower = _fused_levels(cells, event)
+    return _stated(
+        started_on=operated_on,
+        procedure=cells.detail(cells.word, "procedure", vocabulary.PROCEDURES),
+        upper_level=upper,
+        lower_level=lower,
+        is_revision=cells.detail(cells.word, "revision", vocabulary.YES_OR_NO) or None,
+        surgeon_name=cells.detail(cells.text, "surgeon", 150),
+    )
+
+
+def brace(cells: Cells, event: str, day: date) -> Facts:
+    with cells.leaving_out():
+        facts = _stated(
+            started_on=cells.optional(cells.day_since_birth, "brace_start") or (day if event == "brace" else None),
+            ended_on=cells.optional(cells.planned_day, "brace_end"),
+            brace_type=cells.detail(cells.text, "brace_type", 100),
+            prescribed_hours=cells.detail(cells.whole_number, "brace_hours", 0, 24, "hours"),
+        )
+        if facts and "started_on" not in facts:
+            raise CellError("a brace's type, hours or end needs the day that it began, in a brace_start column")
+        if facts and facts.get("ended_on", date.max) < facts["started_on"]:
+            raise cells.wrong("brace_end", "is before the brace began")
+        return facts
+    return {}
+
+
+def growth(cells: Cells, day: date) -> Facts:
+    facts = _stated(
+        risser_grade=cells.detail(cells.whole_number, "risser", 0, 5),
+        sanders_stage=cells.detail(cells.whole_number, "sanders", 1, 8),
+        triradiate=cells.detail(cells.word, "triradiate", vocabulary.TRIRADIATE),
+        is_past_menarche=cells.detail(cells.word, "menarche", vocabulary.YES_OR_NO),
+        height_cm=cells.detail(cells.number, "height_cm", 30, 250, "cm"),
+        weight_kg=cells.detail(cells.number, "weight_kg", 1, 400, "kg"),
+        brace_worn_hours=cells.detail(cells.number, "brace_worn_hours", 0, 24, "hours"),
+    )
+    measured_on = cells.detail(cells.day_since_birth, "growth_date") if cells.has("growth_date") else day
+    return {"measured_on": measured_on, **facts} if facts and measured_on else {}
