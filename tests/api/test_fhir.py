@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import subprocess
@@ -44,13 +45,11 @@ def every_kind_of_resource(clinic):
     ]
 
 
-def test_resources_fit_the_models_of_fhir_resources(every_kind_of_resource):
+def test_resources_pass_two_independent_validators(every_kind_of_resource):
     for resource in every_kind_of_resource:
         get_fhir_model_class(resource["resourceType"]).model_validate(resource)
     assert {resource["resourceType"] for resource in every_kind_of_resource} >= {*KINDS, "Bundle", "OperationOutcome"}
 
-
-def test_resources_pass_an_independent_validator(every_kind_of_resource):
     if not os.environ.get("NODE_PATH"):
         needs.lacking("npm's fhir package in NODE_PATH")
     planted = {"resourceType": "Observation", "status": "done", "code": {"text": "x"}}
@@ -116,12 +115,13 @@ def test_errors_are_operation_outcomes(clinic, path, status):
     assert (response.status_code, response.json()["resourceType"]) == (status, "OperationOutcome")
 
 
-@pytest.mark.parametrize("sort", ["", "&_sort=date", "&_sort=-date", "&_sort=-_lastUpdated"])
-def test_paging_skips_nothing_when_a_row_stops_matching(clinic, sort):
+def test_paging_skips_nothing_when_a_row_stops_matching(clinic):
     for number in range(4):
         clinic.imported((190, 22), (10, 30), mrn=f"P-{number}")
     api = clinic.api()
-    for query in ("Flag?status=active", "Observation?code=285285000"):
+    sorts = ("", "&_sort=date", "&_sort=-date", "&_sort=-_lastUpdated")
+    for query, sort in itertools.product(("Flag?status=active", "Observation?code=285285000"), sorts):
+        Alert.objects.update(ended_at=None)
         url, seen = f"/fhir/{query}&_count=1{sort}", []
         total = api.get(url).json()["total"]
         while url:

@@ -27,6 +27,7 @@ def test_an_instant(clinic, settings):
         "gt2025-03-04T10:30:15Z": False,
         "gt2025-03-04T10:30:14Z": True,
         "gt2025-03-04T11:30:15.100%2B01:00": True,
+        "gt2025-03-04T11:30:15.100%2B0100": True,
         "2025-03-04T10:30:15.500Z": True,
         "2025-03-04T10:30:15.400Z": False,
         "2025-03-04T10:30Z": True,
@@ -71,6 +72,7 @@ def test_a_flags_period_has_no_end_while_it_is_active(clinic, settings):
         created_at=CHANGED_AT,
     )
     check(api, "Flag", "date", {"ge2025-03-10": True, "gt2999": True, "le2025-03-03": False, "eb2999": False})
+    check(api, "Flag", "date", {"sa2025-03-03&date=le2025-03-04": True, "sa2025-03-04&date=le2025-03-05": False})
     Alert.objects.update(ended_at=datetime(2025, 3, 10, 9, tzinfo=UTC))
     expected = {"ge2025-03-10": True, "ge2025-03-11": False, "2025-03": True, "2025-03-04": False, "eb2025-03-11": True}
     check(api, "Flag", "date", expected)

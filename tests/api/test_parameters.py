@@ -109,7 +109,8 @@ def test_a_lateral_film_has_parameters_and_no_angle(clinic):
     served = api.get(f"/api/v1/radiographs/{film.pk}/").json()
     assert (served["view"], served["is_lateral"], served["major_angle"]) == ("lateral", True, None)
     assert by_code(served)["pelvic_incidence"] == {"code": "pelvic_incidence", "value": 52, "unit": "deg"}
-    assert not api.get(f"/api/v1/measurements/{served['measurement']}/").json()["is_voided"]
+    measurement = api.get(f"/api/v1/measurements/{served['measurement']}/").json()
+    assert measurement["is_voided"] and measurement["parameters"] == served["parameters"]
     assert found(api, "Observation", "code=285285000") == []
     assert api.get(f"/fhir/DiagnosticReport/{film.study_id}").json()["status"] == "final"
 

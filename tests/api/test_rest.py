@@ -106,6 +106,14 @@ def test_every_post_can_be_retried(clinic):
     assert post(api, "patients", {**BO, "birth_date": "2001-01-01"}).status_code == 409
 
 
+def test_a_patient_sent_again_is_known_though_staff_have_set_a_visit(clinic):
+    api, body = clinic.api(), {**BO, "follow_up_on": None}
+    created = post(api, "patients", body).json()
+    Patient.objects.update(follow_up_on=days_ago(-90))
+    again = post(api, "patients", body)
+    assert (again.status_code, again.json()["id"]) == (200, created["id"])
+
+
 def test_look_up_and_amend(clinic):
     api = clinic.api()
     created = post(api, "patients", BO).json()

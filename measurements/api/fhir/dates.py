@@ -15,7 +15,7 @@ from measurements.api.filters import within_reason
 VALUE = re.compile(
     r"""(?P<prefix>eq|ne|lt|le|gt|ge|sa|eb|ap)?
     (?P<text>\d{4} (?P<months>-\d\d (?P<days>-\d\d
-        (?P<minutes>T\d\d:\d\d (?P<seconds>:\d\d (\.(?P<fraction>\d+))?)? (Z|[+-]\d\d:\d\d)?)?
+        (?P<minutes>T\d\d:\d\d (?P<seconds>:\d\d (\.(?P<fraction>\d+))?)? (Z|[+-]\d\d:?\d\d)?)?
     )?)?)""",
     re.VERBOSE | re.ASCII,
 )

@@ -145,7 +145,7 @@ class MeasurementSerializer(s.ModelSerializer):
     acquired_on = s.DateField(source="radiograph.study.acquired_on")
     is_current = s.SerializerMethodField(help_text="Whether this is the version of its film that counts.")
     is_voided = s.SerializerMethodField(
-        help_text="Its film is voided, or is not frontal and this is no measurement of it by hand."
+        help_text="It gives no Cobb angle: its film is voided, or is not frontal. Any `parameters` still count."
     )
     major_angle = s.FloatField(source="major_angle_deg", allow_null=True)
     curves = s.SerializerMethodField()
@@ -166,7 +166,7 @@ class MeasurementSerializer(s.ModelSerializer):
         return measurement.radiograph.current_id == measurement.pk
 
     def get_is_voided(self, measurement: Measurement) -> bool:
-        return measurement.is_voided or (measurement.view != View.FRONTAL and not measurement.has_values)
+        return measurement.is_voided or measurement.view != View.FRONTAL
 
     @extend_schema_field(CurveSerializer(many=True))
     def get_curves(self, measurement: Measurement) -> Any:

@@ -44,8 +44,9 @@ def _plan(patient: Patient, details: dict[str, Any], actor: Actor) -> None:
 
 
 def _known(details: dict[str, Any]) -> Patient | None:
-    """The patient who has all these details already."""
-    patient = Patient.objects.filter(**_without(details, "outside_numbers")).first()
+    """The patient who has all these details already. What was sent empty may have been filled in since."""
+    stated = {name: value for name, value in _without(details, "outside_numbers").items() if value}
+    patient = Patient.objects.filter(**stated).first()
     if patient is None:
         return None
     numbers = {number.upper() for number in matching.numbers_of(patient.surviving)}
