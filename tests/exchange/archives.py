@@ -3,9 +3,9 @@
 import fnmatch
 import threading
 
+from pydicom import uid
 from pydicom.dataset import Dataset
-from pydicom.uid import generate_uid
-from pynetdicom import AE, StoragePresentationContexts, build_context, evt
+from pynetdicom import AE, build_context, evt
 from pynetdicom.sop_class import (
     StudyRootQueryRetrieveInformationModelFind,
     StudyRootQueryRetrieveInformationModelMove,
@@ -33,7 +33,7 @@ def second_view(film, **header):
 
 def unsendable(film):
     """Of a class that the receiver does not take."""
-    film.SOPClassUID = generate_uid()
+    film.SOPClassUID = uid.generate_uid()
     return film
 
 
@@ -41,12 +41,16 @@ class Archive:
     def __init__(self):
         self.port, self.films, self.stored, self.moved = free_port(), [], [], []
         self.address, self.receiver_port = f"ARCHIVE@127.0.0.1:{self.port}", None
-        self.status, self.leaves_out = 0x0000, ()
+        self.status, self.leaves_out, self.levels, self.offline = 0x0000, (), set(LEVEL_KEYS), []
         self.is_answering = threading.Event()
         self.is_answering.set()
         self.entity = AE("ARCHIVE")
-        self.entity.supported_contexts = StoragePresentationContexts
+        self.entity.maximum_pdu_size = 0  # a picture comes in one piece
         for service in (
+            uid.ComputedRadiographyImageStorage,
+            uid.ComprehensiveSRStorage,
+            uid.SecondaryCaptureImageStorage,
+            uid.KeyObjectSelectionDocumentStorage,
             Verification,
             StudyRootQueryRetrieveInformationModelFind,
             StudyRootQueryRetrieveInformationModelMove,
@@ -79,10 +83,10 @@ class Archive:
 
     def _find(self, event):
         self.is_answering.wait()
-        if self.status:
-            yield self.status, None
-            return
         query = event.identifier
+        if self.status or query.QueryRetrieveLevel not in self.levels:
+            yield self.status or 0xC000, None
+            return
         one_each = {film.get(LEVEL_KEYS[query.QueryRetrieveLevel]): film for film in self._matching(query)}
         for film in one_each.values():
             match = Dataset()
@@ -94,6 +98,9 @@ class Archive:
 
     def _move(self, event):
         found = self._matching(event.identifier)
+        if any(film in self.offline for film in found):
+            event.assoc.abort()
+            return
         contexts = [build_context(films.dataset().SOPClassUID)]
         yield ("127.0.0.1", self.receiver_port, {"contexts": contexts}) if self.receiver_port else (None, None)
         yield len(found)

@@ -103,6 +103,24 @@ def test_a_partial_failure_is_said_and_a_retry_fetches_the_rest(clinic, archive)
     assert fetched(clinic)["state"] == "done" and film_days(clinic.patient) == [100, 200]
 
 
+def test_a_study_on_which_the_archive_breaks_off_holds_up_no_other(clinic, archive):
+    archive.films = [archived(200), archived(100)]
+    archive.offline = archive.films[:1]
+    result = fetched(clinic)
+    assert (result["state"], film_days(clinic.patient)) == ("queued", [100]) and "broke off" in result["problem"]
+
+
+def test_an_archive_that_lists_no_series_sends_whole_studies(clinic, archive):
+    archive.films, archive.levels = [archived(100, ModalitiesInStudy="SR,cr")], {"STUDY"}
+    assert fetched(clinic)["state"] == "done" and film_days(clinic.patient) == [100]
+
+
+def test_the_studies_of_a_slow_archive_are_listed_without_their_series(clinic, archive, monkeypatch):
+    monkeypatch.setattr(page, "DETAILS_WITHIN_S", 0)
+    archive.films = [archived(100), archived(200, "XR Left hand")]
+    assert "2 studies. 1 of the spine is not here yet." in listed(clinic)
+
+
 def test_an_archive_that_does_not_know_us_says_so(clinic, archive):
     archive.films, archive.receiver_port = [archived(100)], None
     assert "does not know COBBTRACK as a destination" in fetched(clinic)["problem"]

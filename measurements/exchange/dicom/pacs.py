@@ -17,7 +17,7 @@ FIND = UID("1.2.840.10008.5.1.4.1.2.2.1")  # study root
 MOVE = UID("1.2.840.10008.5.1.4.1.2.2.2")
 SERVICES = {VERIFICATION: "C-ECHO", FIND: "searches (C-FIND)", MOVE: "retrievals (C-MOVE)"}
 ANSWER_WITHIN_S = 10
-UNKNOWN_DESTINATION = 0xA801
+UNKNOWN_DESTINATION, NOT_ALL_WENT_WELL = 0xA801, 0xB000
 
 
 class ArchiveError(Undelivered):
@@ -120,4 +120,6 @@ def move(association: Association, level: str, **keys: str) -> None:
     if failed:
         advice = "" if sent else ": check that dicom-receive is running and lists it as a sender"
         raise ArchiveRefusal(f"the PACS could not send {failed} of {sent + failed} images{advice}")
+    if status.get("Status") == NOT_ALL_WENT_WELL and not status.get("NumberOfWarningSuboperations"):
+        raise ArchiveRefusal("the PACS could not send some images")  # the counts are optional
     _check(status, "the retrieval")

@@ -24,7 +24,9 @@ STUDY_KEYS = (
     "ModalitiesInStudy",
 )
 SERIES_KEYS = ("SeriesInstanceUID", "SeriesNumber", "Modality", "SeriesDescription", "BodyPartExamined")
-RADIOGRAPHY = {"CR", "DX", "RG", "RF", "XA", "OT", "SC"}  # a scanned film is "other", or a secondary capture
+# A scanned film is "other", or a secondary capture. DR and XR are not in the standard, but archives use them.
+RADIOGRAPHY = {"CR", "DX", "RG", "RF", "XA", "OT", "SC", "DR", "XR"}
+LONGEST_UID = 64
 SPINE = re.compile(
     r"spine|spinal|s[ck]olio|vertebr|thoraco.?lumb|lumbar|kyph|\beos\b|rachi|wirbel|\b[bl]ws\b|col[ou]mna|colonn|coluna"
     r"|wervel|rygg|kr[eę]gos"
@@ -112,13 +114,14 @@ def studies_under(association: Association, number: str) -> Iterator[ArchivedStu
     # DICOM cannot escape a wildcard or a backslash. "?" stands for that one character, and the answers are sifted.
     pattern = re.sub(r"[*\\]", "?", number)
     for match in pacs.find(association, "STUDY", PatientID=pattern, **dict.fromkeys(STUDY_KEYS, "")):
-        if is_same_number(tags.text(match, "PatientID"), number) and tags.text(match, "StudyInstanceUID"):
+        uid = tags.text(match, "StudyInstanceUID")
+        if is_same_number(tags.text(match, "PatientID"), number) and 0 < len(uid) <= LONGEST_UID:
             yield ArchivedStudy(
-                tags.text(match, "StudyInstanceUID"),
+                uid,
                 _named(match),
                 tags.first_date(match, "StudyDate"),
                 tags.text(match, "StudyDescription"),
-                tuple(tags.texts(match, "ModalitiesInStudy")),
+                tuple(re.findall(r"\w+", tags.text(match, "ModalitiesInStudy").upper())),  # however they are parted
             )
 
 

@@ -18,7 +18,7 @@ from measurements.services.intake.filing import Outcome
 from measurements.services.intake.registry import still_unmerged
 from measurements.services.writing import Conflict, writing
 
-SEARCH_ANSWER_WITHIN_S, SEARCH_WITHIN_S = 30, 300
+SEARCH_ANSWER_WITHIN_S = 30
 MOVE_ANSWER_WITHIN_S = 120  # an archive may say nothing until it has sent a whole series
 FETCH_WITHIN_S = 3600
 UNDER_WAY = (Fetch.State.QUEUED, Fetch.State.RUNNING)
@@ -73,31 +73,33 @@ def _move(asked: Fetch, level: str, **keys: str) -> None:
         )
 
 
-def _fetch_study(asked: Fetch, prior: Prior) -> list[str]:
-    """Series by series, which leaves our own reports and any scans behind. Gives what the archive refused."""
+def _fetch_study(asked: Fetch, prior: Prior) -> list[pacs.ArchiveError]:
+    """Series by series, which leaves our own reports and any scans behind. One that fails holds up no other."""
     _note(asked, study_under_way=prior.study.uid)
     moves = [("SERIES", {"SeriesInstanceUID": series.uid}) for series in prior.lacking]
-    refusals = []
+    problems = []
     for level, keys in moves or [("STUDY", {})]:
         try:
             _move(asked, level, StudyInstanceUID=prior.study.uid, **keys)
-        except pacs.ArchiveRefusal as refusal:
-            refusals.append(str(refusal))
-    counter = "studies_failed" if refusals else "studies_fetched"
+        except pacs.ArchiveError as problem:
+            problems.append(problem)
+    counter = "studies_failed" if problems else "studies_fetched"
     _note(asked, **{counter: F(counter) + 1})
-    return refusals
+    return problems
 
 
-def _fetch_all(asked: Fetch) -> list[str]:
+def _fetch_all(asked: Fetch) -> list[pacs.ArchiveError]:
     """The archive is asked again whose each study is: a UID that was posted is not taken on trust."""
-    found = priors.find(asked.patient.surviving, SEARCH_ANSWER_WITHIN_S, SEARCH_WITHIN_S).own
+    found = priors.find(asked.patient.surviving, SEARCH_ANSWER_WITHIN_S, FETCH_WITHIN_S).own
     if asked.study_uids:
         wanted = [prior for prior in found if prior.can_be_fetched and prior.study.uid in asked.study_uids]
     else:
         wanted = [prior for prior in found if prior.is_wanted]
     unknown = set(asked.study_uids) - {prior.study.uid for prior in found}
     _note(asked, studies_wanted=len(wanted) + len(unknown), studies_fetched=0, studies_failed=len(unknown))
-    problems = ["the PACS does not list every chosen study as this patient's"] if unknown else []
+    problems: list[pacs.ArchiveError] = []
+    if unknown:
+        problems.append(pacs.ArchiveRefusal("the PACS does not list every chosen study as this patient's"))
     for prior in wanted:
         if Fetch.objects.filter(pk=asked.pk).exists():  # an erasure ends it
             problems += _fetch_study(asked, prior)
@@ -119,10 +121,10 @@ def fetch(run: jobs.Run) -> None:
     _note(asked, state=Fetch.State.RUNNING, problem="", studies_wanted=None)
     try:
         problems = _fetch_all(asked)
-    except pacs.ArchiveRefusal as refusal:
-        problems = [str(refusal)]
-    except pacs.ArchiveError as silence:
-        _note(asked, state=Fetch.State.QUEUED, problem=str(silence))
-        raise jobs.Failure(str(silence)) from silence
-    state = Fetch.State.FAILED if problems else Fetch.State.DONE
-    _note(asked, state=state, problem="; ".join(dict.fromkeys(problems)), study_under_way="")
+    except pacs.ArchiveError as error:
+        problems = [error]
+    problem = "; ".join(dict.fromkeys(map(str, problems)))
+    if not all(isinstance(each, pacs.ArchiveRefusal) for each in problems):
+        _note(asked, state=Fetch.State.QUEUED, problem=problem)
+        raise jobs.Failure(problem)
+    _note(asked, state=Fetch.State.FAILED if problems else Fetch.State.DONE, problem=problem, study_under_way="")

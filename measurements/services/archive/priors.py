@@ -15,7 +15,7 @@ from measurements.services.intake import matching
 @dataclass(frozen=True)
 class Prior:
     study: ArchivedStudy
-    lacking: list[ArchivedSeries]  # its radiographs that we do not hold
+    lacking: list[ArchivedSeries]  # its radiographs that we do not hold, as far as the archive lists them
     is_held: bool
 
     @property
@@ -39,18 +39,23 @@ def _lacks_films_of(series: ArchivedSeries, study: ArchivedStudy, association: A
     return bool(images.difference(Radiograph.objects.filter(dicom_uid__in=images).values_list("dicom_uid", flat=True)))
 
 
-def _prior(study: ArchivedStudy, is_known: bool, association: Association) -> Prior:
-    if study.may_hold_radiographs:
+def _in_detail(study: ArchivedStudy, is_known: bool, association: Association) -> Prior:
+    try:
         study = replace(study, series=studies.series_of(association, study.uid))
-    if not is_known:
+        if not is_known:
+            return Prior(study, study.radiographs, is_held=False)
+        lacking = [series for series in study.radiographs if _lacks_films_of(series, study, association)]
+    except pacs.ArchiveRefusal:  # it can still be fetched, and a film that we hold counts once
         return Prior(study, study.radiographs, is_held=False)
-    lacking = [series for series in study.radiographs if _lacks_films_of(series, study, association)]
     return Prior(study, lacking, is_held=not lacking)
 
 
-def find(patient: Patient, answer_within_s: float, finish_within_s: float) -> Priors:
-    """Under her number, those of merged records, and her outside numbers. Raises `ArchiveError`."""
-    deadline = time.monotonic() + finish_within_s
+def find(patient: Patient, answer_within_s: float, details_within_s: float) -> Priors:
+    """Under her number, those of merged records, and her outside numbers. Raises `ArchiveError`.
+
+    Of a slow archive, the studies that there is no time to look into are listed by their own description.
+    """
+    deadline = time.monotonic() + details_within_s
     with pacs.connected(pacs.FIND, patience_s=answer_within_s) as association:
         found = {
             study.uid: study
@@ -61,7 +66,8 @@ def find(patient: Patient, answer_within_s: float, finish_within_s: float) -> Pr
         known = set(Study.objects.filter(dicom_uid__in=found).values_list("dicom_uid", flat=True))
         own = []
         for study in sorted(hers, key=lambda study: study.acquired_on or date.min):
-            if time.monotonic() > deadline:
-                raise pacs.ArchiveError("the PACS took too long to answer the search")
-            own.append(_prior(study, study.uid in known, association))
+            if study.may_hold_radiographs and time.monotonic() < deadline:
+                own.append(_in_detail(study, study.uid in known, association))
+            else:
+                own.append(Prior(study, [], is_held=study.uid in known))
     return Priors(own, strangers=len(found) - len(hers))

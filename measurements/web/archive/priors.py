@@ -19,7 +19,7 @@ from measurements.services.archive import fetching, priors
 from measurements.services.writing import Refusal
 from measurements.web.shortcuts import patient_or_404
 
-SEARCH_WITHIN_S = 20
+DETAILS_WITHIN_S = 10
 OUTCOME_SHOWN_FOR = timedelta(days=7)  # after that, the list itself shows what is missing
 # A slow archive must not take every thread of a web process.
 _searches = threading.BoundedSemaphore(2)
@@ -29,7 +29,7 @@ def _found(patient: Patient) -> dict[str, Any]:
     if not _searches.acquire(blocking=False):
         return {"problem": "the PACS is still answering other searches"}
     try:
-        found = priors.find(patient, ANSWER_WITHIN_S, SEARCH_WITHIN_S)
+        found = priors.find(patient, ANSWER_WITHIN_S, DETAILS_WITHIN_S)
     except ArchiveError as error:
         return {"problem": str(error)}
     finally:
