@@ -3,6 +3,7 @@
 With COBBTRACK_TEST_POSTGRES it runs on PostgreSQL.
 """
 
+import random
 import statistics
 import time
 import uuid
@@ -14,10 +15,15 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from benchmarks.site import temporary_site
+
+# isort: split
+
+from benchmarks.copies import add_copies
 from measurements.api.fhir.paging import Cursor, Order
 from measurements.models import Measurement, Observation, Patient, Radiograph, Study, TrackedCurve
 
 FILMS_EACH, CURVES_EACH = 10, 4
+ORIGINALS = 125  # the other patients are copies of these
 REQUESTS = 15
 SEARCHES = {
     "code=285285000": Order("created_at", is_descending=False),
@@ -41,17 +47,26 @@ def _rows_of_a_film(patient: Patient, day: date) -> list[Any]:
     return [study, film, measurement, *curves, *observations]
 
 
-@transaction.atomic
-def _add_patients(numbers: range) -> None:
-    rows: list[Any] = []
-    for number in numbers:
-        patient = Patient(mrn=f"B{number}", name="Patient", birth_date=date(2008, 1, 1), evaluated_on=date.today())
-        rows.append(patient)
+def _originals(count: int) -> list[Patient]:
+    patients = [
+        Patient(mrn=f"A{number}", name="Patient", birth_date=date(2008, 1, 1), evaluated_on=date.today())
+        for number in range(count)
+    ]
+    rows: list[Any] = list(patients)
+    for number, patient in enumerate(patients):
         for visit in range(FILMS_EACH):
-            rows += _rows_of_a_film(patient, date(2018, 1, 1) + timedelta(182 * visit + number % 182))
+            rows += _rows_of_a_film(patient, date(2018, 1, 1) + timedelta(182 * visit + number))
     models: list[Any] = [Patient, Study, Radiograph, Measurement, TrackedCurve, Observation]
     for model in models:
         model.objects.bulk_create(row for row in rows if type(row) is model)
+    return patients
+
+
+@transaction.atomic
+def _add_patients(count: int) -> None:
+    originals, chance = _originals(min(count, ORIGINALS)), random.Random(1)
+    for first in range(ORIGINALS, count, ORIGINALS):
+        add_copies(dict(zip(range(first, count), originals, strict=False)), mask=chance.getrandbits(32))
 
 
 def _near_the_end(order: Order, total: int) -> str:
@@ -79,8 +94,7 @@ def main(observations: int) -> None:
     patients = observations // (FILMS_EACH * CURVES_EACH)
     with temporary_site() as site:
         with site.opened():
-            for first in range(0, patients, 500):
-                _add_patients(range(first, min(first + 500, patients)))
+            _add_patients(patients)
             if connection.vendor == "postgresql":
                 connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum soon would
             late = {query: f"{query}&_after={_near_the_end(order, observations)}" for query, order in SEARCHES.items()}

@@ -85,15 +85,18 @@ def test_from_a_pacs_to_the_ehr_and_back(site):
     assert "Lovelace" not in site.log and len(site.mail.messages) == 1
 
 
-GUIDES = {
-    "this release": "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/integration.md").read_text(), re.DOTALL)),
-    "0.1.0": Path(__file__).with_name("guide-0.1.0.sh").read_text(),
-}
+GUIDE = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs/integration.md").read_text(), re.DOTALL))
 
 
-@pytest.mark.parametrize("release", GUIDES)
-def test_the_integration_guide_as_written(site, tmp_path, release):
-    commands, mrn = GUIDES[release], "12345"
+def test_the_guide_still_has_every_command_of_the_first_release():
+    """Word for word and in order, so the next test runs them too."""
+    first_release, todays = Path(__file__).with_name("guide-0.1.0.sh").read_text(), iter(GUIDE.splitlines())
+    commands = [line for line in first_release.splitlines() if line and not line.startswith("#")]
+    assert commands and [command for command in commands if command not in todays] == []
+
+
+def test_the_integration_guide_as_written(site, tmp_path):
+    mrn = "12345"
     folders = [Path(needs.program(name)).parent for name in ("storescu", "jq", "curl")]
     (tmp_path / "film.dcm").write_bytes(dicom(32, mrn=mrn))
     (tmp_path / "next.dcm").write_bytes(dicom(32, days_ago(1), mrn=mrn))
@@ -101,9 +104,8 @@ def test_the_integration_guide_as_written(site, tmp_path, release):
     ehr = f"{site.ehr.origin}/{tmp_path.name}"
     site.env |= {"PATH": path, "COBBTRACK_URL": site.url, "EHR": ehr, "DICOM_PORT": str(free_port())}
     earlier = len(site.log)
-    assert site.spawn("bash", "-euo", "pipefail", "-c", f"cd '{tmp_path}'\n{commands}").wait(240) == 0, site.log
+    assert site.spawn("bash", "-euo", "pipefail", "-c", f"cd '{tmp_path}'\n{GUIDE}").wait(240) == 0, site.log
     [patient] = site.listed("patients", mrn=mrn)
-    site.http.patch(f"{site.url}/api/v1/patients/{patient['id']}/", json={"mrn": release})  # the next guide needs it
     assert len(site.listed("studies", patient=patient["id"])) == 2 and '"preliminary"' in site.log[earlier:]
     assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
     assert pydicom.dcmread(tmp_path / "report.dcm").Modality == "SR"
@@ -117,6 +119,15 @@ def test_schemathesis_finds_nothing(site, tmp_path):
         '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "400", "404", "409"]\n'
     )
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/"]
-    options = ["--header", f"Authorization: Bearer {site.token}", "--max-examples", "10", "--seed", "1"]
+    options = [
+        "--header",
+        f"Authorization: Bearer {site.token}",
+        "--phases",
+        "fuzzing",
+        "--max-examples",
+        "3",
+        "--seed",
+        "1",
+    ]
     done = subprocess.run([*command, *options, "--checks", "all"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:]

@@ -20,14 +20,14 @@ from measurements.services.films import amending, review
 from measurements.services.intake import registry
 from measurements.services.records import merging
 from tests.exchange.test_structured_report import dciodvfy_errors
-from tests.films import days_ago, dicom, saved
+from tests.films import days_ago, dicom, phantom, saved
 
 SAFETY, QUALITY = "113037", "113001"
 [RECALL] = [module.name for module in iter_modules(migrations.__path__) if "recall_what_was_published" in module.name]
 
 
 def sign(clinic, **header):
-    film = clinic.measured(data=dicom(**header))
+    film = clinic.measured(data=dicom(pixels=phantom(30)[0][::2, ::2].copy(), **header))
     review.accept(film, 1, clinic.surgeon)
     clinic.work()
     return film
