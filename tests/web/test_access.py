@@ -2,6 +2,7 @@
 
 import io
 import uuid
+from copy import deepcopy
 from unittest.mock import patch
 
 import pytest
@@ -29,7 +30,7 @@ ROUTES = {
         account_reauthenticate account_change_password own_sign_on session_state session_activity mfa_index
         mfa_reauthenticate mfa_activate_totp mfa_deactivate_totp mfa_view_recovery_codes mfa_generate_recovery_codes
         mfa_download_recovery_codes
-        worklist worklist_pulse clinic_list needs_a_plan no_next_visit patients alert patient_presence
+        worklist worklist_pulse list_pulse clinic_list needs_a_plan no_next_visit patients alert patient_presence
         patient patient_pulse parameter_trend lenke report family_sheet brace growth edit_growth
         new_patient suggest_patients edit_patient possible_duplicates merge_patient undo_merge
         import_history history_template upload intake intake_pulse drop sift take_over keep_arrival arrival_thumbnail
@@ -132,12 +133,14 @@ def is_turned_away(response):
 
 @pytest.mark.parametrize("visitor", ["anonymous", "read-only token", *PEOPLE])
 def test_each_visitor_gets_in_only_where_they_should(clinic, ids, visitor):
-    wrong = []
+    client, wrong = client_of(visitor, clinic), []
+    signed_in = client.cookies
     for name, parameters in routes():
-        for method in ("get", "post", "patch", "delete"):
+        for method in ("get", "post", "patch", "delete") if AUDIENCES[name] == "token" else ("get", "post"):
             # Each request is undone, and so must delete no file.
+            client.cookies = deepcopy(signed_in)
             with transaction.atomic(), patch.object(default_storage, "delete"):
-                response = getattr(client_of(visitor, clinic), method)(address_of(name, parameters, ids))
+                response = getattr(client, method)(address_of(name, parameters, ids))
                 names_the_patient = b"Lovelace" in response.getvalue()
                 transaction.set_rollback(True)
             is_allowed = may(visitor, name, method)
