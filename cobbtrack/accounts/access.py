@@ -32,22 +32,20 @@ class SignedInRequest(HttpRequest):
     user: User
 
 
-def _marking(name: str, value: object) -> Callable[[View], View]:
+def needs(permission: Permission) -> Callable[[View], View]:
+    """Keeps the page from those whom its service would refuse."""
+
     def mark(view: View) -> View:
-        setattr(view, name, value)
+        view.__dict__["permission"] = permission
         return view
 
     return mark
 
 
-def needs(permission: Permission) -> Callable[[View], View]:
-    """Keeps the page from those whom its service would refuse."""
-    return _marking("permission", permission)
-
-
 def passive(view: View) -> View:
     """For what a page asks by itself: it does not count as the person being there."""
-    return _marking("is_passive", True)(view)
+    view.__dict__["is_passive"] = True
+    return view
 
 
 def sign_out(request: HttpRequest, what: str) -> None:

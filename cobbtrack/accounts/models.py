@@ -25,6 +25,7 @@ class UserManager(BaseUserManager["User"]):
         return user
 
     def create_superuser(self, username: str, password: str | None = None, **fields: Any) -> "User":
+        """Django's `createsuperuser` calls this."""
         return self.create_user(username, password, is_administrator=True, **fields)
 
     def surgeons(self) -> models.QuerySet["User"]:

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import PermissionDenied
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.crypto import constant_time_compare
@@ -31,7 +32,12 @@ def first_account(request: HttpRequest, key: str) -> HttpResponse:
             "forms/page.html",
             {"title": "Create the first account", "lead": lead, "form": form, "submit": "Create account"},
         )
-    user = form.save()
+    try:
+        with transaction.atomic():
+            user = form.save()
+    except IntegrityError:  # a double click: the first request saved while this one hashed the password
+        messages.success(request, "Your account is made. Sign in with it.")
+        return redirect("account_login")
     audit.changed(user, "created the first account")
     get_adapter(request).login(request, user)
     return redirect("worklist")

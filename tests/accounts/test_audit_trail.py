@@ -2,7 +2,7 @@
 
 import html
 import re
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 from django.db import DatabaseError, connection, transaction
@@ -10,9 +10,12 @@ from django.utils import timezone
 
 from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import AuditEvent, AuditValues
+from measurements.models import Growth
+from measurements.services.care import growth
 from measurements.services.records import erasing, merging
 from tests.accounts.people import edit, sign_in, totp_code, turn_totp_on
 from tests.clinic import PASSWORD
+from tests.films import dicom
 
 
 def trail_page(clinic, **search):
@@ -44,6 +47,14 @@ def test_a_change_reads_as_a_sentence_with_old_and_new_values(clinic):
     assert trail(clinic, actor="administrator", kind="change") == [
         "administrator changed the account staff. Full name: from Sam Staff to Sam Smith Administrator: from no to yes"
     ]
+
+
+def test_a_record_is_named_by_its_kind_and_day(clinic):
+    clinic.file(dicom(ViewPosition="LL"), acquired_on=date(2024, 6, 10))
+    growth.correct(Growth(patient=clinic.patient, measured_on=date(2024, 6, 11), height_cm=150), clinic.staff)
+    filed, noted = trail(clinic, kind="change")[-2:]
+    assert filed == "Sam Staff (staff) filed the lateral film of 10 Jun 2024."
+    assert noted.startswith("Sam Staff (staff) recorded the growth entry of 11 Jun 2024.")
 
 
 def test_signing_in_and_out_and_changing_a_password_are_recorded(clinic):

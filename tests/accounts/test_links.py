@@ -3,6 +3,7 @@
 from django.test import Client
 
 from cobbtrack.accounts import audit, credentials, links
+from cobbtrack.accounts.forms import FirstAccountForm
 from cobbtrack.accounts.models import ApiToken, User
 from tests.accounts.people import choose_password, edit, invite, is_signed_in, secret_on, sign_in, turn_totp_on
 from tests.clinic import PASSWORD
@@ -25,6 +26,17 @@ def test_the_first_account_cannot_be_a_surgeon_without_an_address(db, client):
     assert "A surgeon needs an address" in client.post(link, {**FIRST, "is_surgeon": "on"}).text
     client.post(link, {**FIRST, "is_surgeon": "on", "email": "first@clinic.test"})
     assert User.objects.surgeons().get().email == "first@clinic.test"
+
+
+def test_a_double_click_makes_one_first_account(db, client, monkeypatch):
+    link, validate = links.first_account_link(), FirstAccountForm.full_clean
+
+    def validate_as_the_first_click_saves(form):
+        validate(form)
+        User.objects.bulk_create([User(username="first")])
+
+    monkeypatch.setattr(FirstAccountForm, "full_clean", validate_as_the_first_click_saves)
+    assert "Your account is made" in client.post(link, FIRST, follow=True).text
 
 
 def test_a_new_account_chooses_its_password_once(clinic):

@@ -88,6 +88,10 @@ def _create_account(identity: Identity) -> User:
     return user
 
 
+def _would_lose_a_role(user: User, roles: dict[str, bool]) -> bool:
+    return any(getattr(user, role) and not is_granted for role, is_granted in roles.items())
+
+
 def _follow_the_provider(user: User, identity: Identity) -> None:
     roles = identity.granted_roles
     if roles is None and user.follows_groups:
@@ -96,10 +100,9 @@ def _follow_the_provider(user: User, identity: Identity) -> None:
         advice = "None of your groups may use CobbTrack any more. Ask your clinic's administrator."
         raise NotAdmitted(user, "no group lets this person in any more", advice)
     # An invited person loses nothing by signing on: the groups take over once they grant each role that she has.
-    if roles is not None and all(is_granted for role, is_granted in roles.items() if getattr(user, role)):
-        _amend(user, {"follows_groups": True})
-    if roles is not None and user.follows_groups:
-        _amend(user, {**roles, "name": identity.name or user.name, "email": identity.email or user.email})
+    if roles is not None and (user.follows_groups or not _would_lose_a_role(user, roles)):
+        details = {"name": identity.name or user.name, "email": identity.email or user.email}
+        _amend(user, {"follows_groups": True, **roles, **details})
     else:
         _amend(user, {"name": user.name or identity.name, "email": user.email or identity.email})
 

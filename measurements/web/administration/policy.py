@@ -62,15 +62,13 @@ class PolicyForm(EditForm, forms.Form):
 
 def _versions() -> list[dict[str, Any]]:
     """Newest first, each with all its numbers and with how it differs from the one before."""
-    versions = list(PolicyVersion.objects.select_related("author").order_by("-pk"))
-    return [
-        {
-            "version": version,
-            "numbers": [(number.metadata["label"], amount_text(version.policy, number)) for number in fields(Policy)],
-            "changes": differences(earlier.policy, version.policy),
-        }
-        for version, earlier in pairwise([*versions, versions[-1]])
-    ]
+    rows, earlier = [], None
+    for version in PolicyVersion.objects.select_related("author").order_by("pk"):
+        numbers = [(number.metadata["label"], amount_text(version.policy, number)) for number in fields(Policy)]
+        changes = differences(earlier, version.policy) if earlier else []
+        rows.append({"version": version, "numbers": numbers, "changes": changes})
+        earlier = version.policy
+    return rows[::-1]
 
 
 def _fingerprint(proposed: Policy) -> str:

@@ -47,6 +47,7 @@ class Deed:
 
 
 def _occasion(event: AuditEvent) -> Occasion:
+    """Views and downloads within one second count as one."""
     is_looking = event.kind in (AuditEvent.Kind.VIEW, AuditEvent.Kind.DOWNLOAD)
     return Occasion(event.actor, event.kind, event.what, event.at.replace(microsecond=0) if is_looking else event.at)
 
@@ -62,7 +63,8 @@ def _newest_first(events: QuerySet[AuditEvent]) -> Iterator[AuditEvent]:
 
 def _deeds(events: QuerySet[AuditEvent], count: int, each_patient: bool) -> list[Deed]:
     deeds = []
-    for _, grouped in islice(groupby(_newest_first(events), attrgetter("pk") if each_patient else _occasion), count):
+    key = attrgetter("pk") if each_patient else _occasion
+    for _, grouped in islice(groupby(_newest_first(events), key), count):
         group = list(grouped)
         deeds.append(Deed(group[0], group[-1].pk, {event.patient_id for event in group if event.patient_id}))
     return deeds
