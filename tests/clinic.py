@@ -2,7 +2,6 @@
 
 import io
 import math
-from functools import cache
 from unittest.mock import patch
 
 from django.conf import settings
@@ -50,7 +49,7 @@ class Clinic:
     def work(self, *lanes):
         """Do every job that is due. An error that the job did not foresee fails the test."""
         kinds = runner.kinds_in(*lanes or jobs.Lane)
-        with patch.object(measuring, "film_reader", cache(lambda: self._request.getfixturevalue("remembering_reader"))):
+        with patch.object(measuring, "film_reader", lambda: self._request.getfixturevalue("remembering_reader")):
             for kind in kinds:
                 leases.add_owed(kind)
             while run := leases.claim(kinds):

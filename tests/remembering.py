@@ -1,10 +1,13 @@
 """The real network, asked only once about each picture."""
 
 import hashlib
+import pickle
+import uuid
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.utils.functional import SimpleLazyObject
 
 from measurements.network.layout import Maps
 
@@ -37,3 +40,37 @@ class RememberingEngine:
             features = self.engine.maps(look.picture).features if look.features is None else look.features
             self.refined[key] = self.engine.refine(features, proposals)
         return tuple(map(np.copy, self.refined[key]))
+
+
+class _Folder:
+    """A dictionary that processes share."""
+
+    def __init__(self, path):
+        self.path = path
+        path.mkdir(exist_ok=True)
+
+    def _file(self, key):
+        return self.path / hashlib.sha1(repr(key).encode()).hexdigest()
+
+    def __contains__(self, key):
+        return self._file(key).exists()
+
+    def __getitem__(self, key):
+        return pickle.loads(self._file(key).read_bytes())
+
+    def __setitem__(self, key, value):
+        unfinished = self.path / uuid.uuid4().hex
+        unfinished.write_bytes(pickle.dumps(value))
+        unfinished.replace(self._file(key))
+
+
+def remember_in(folder):
+    """For a real worker: it loads the network only for a picture that no worker before it has seen."""
+    from measurements.network import engines, reader
+
+    def remembering(weights):
+        remembered = RememberingEngine(SimpleLazyObject(lambda: engines.best_engine(weights)))
+        remembered.seen = remembered.refined = _Folder(folder)
+        return remembered
+
+    reader.best_engine = remembering

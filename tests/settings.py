@@ -1,6 +1,7 @@
 """The site's own settings, in a folder of their own and cut off from any real clinic's environment."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
@@ -15,8 +16,10 @@ os.environ["DATABASE_URL"] = os.environ.get("COBBTRACK_TEST_POSTGRES", "")
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads spin
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process that a test starts would compile the project
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "yes"  # Playwright's event loop runs nothing of Django's
+gc.set_threshold(100_000, 20, 100)  # collecting a large heap is much of a test's time
 atexit.register(shutil.rmtree, os.environ["COBBTRACK_DATA_DIR"], ignore_errors=True)
 
 from cobbtrack.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # or each test client would list every static file

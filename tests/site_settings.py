@@ -1,8 +1,11 @@
 """The settings of the real processes that tests start: the product's own, with less waiting."""
 
+import gc
 import os
 import signal
+import sys
 import time
+from pathlib import Path
 
 from django.conf.global_settings import PASSWORD_HASHERS as USUAL_HASHERS
 
@@ -16,6 +19,12 @@ pace.SWEEP_EVERY_S, pace.LEASE_S, pace.OUTAGE_WAIT_S = 0.5, 2.0, (0.5, 0.5)
 pace.RETRY_AFTER_S = (0.5, 0.5, *pace.RETRY_AFTER_S[2:])
 # A busy machine must not be taken for a hung process, so only the tests of that shorten it.
 pace.SILENT_AFTER_S = float(os.environ.get("COBBTRACK_TEST_SILENT_AFTER_S", pace.SILENT_AFTER_S))
+
+gc.set_threshold(100_000, 20, 100)  # collecting takes a sixth of a start
+if "worker" in sys.argv and os.environ.get("COBBTRACK_TEST_REMEMBER_IN"):
+    from tests.remembering import remember_in
+
+    remember_in(Path(os.environ["COBBTRACK_TEST_REMEMBER_IN"]))
 
 
 def _set_the_clock(*_):

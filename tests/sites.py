@@ -65,6 +65,7 @@ class Site:
         self.env = {
             **{name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")},
             "COBBTRACK_DATA_DIR": str(self.data),
+            "COBBTRACK_TEST_REMEMBER_IN": str(folder.parent / "remembered"),
             "DATABASE_URL": self.database.url,
             "DJANGO_SETTINGS_MODULE": "tests.site_settings",
             "PYTHONPATH": str(Path(__file__).parents[1]),

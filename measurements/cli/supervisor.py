@@ -32,7 +32,7 @@ class Child:
         connections.close_all()  # a fork must not share them
         self.process: BaseProcess = multiprocessing.get_context("fork").Process(target=self._run_in_the_child)
         self.process.start()
-        self._beat: object = None
+        self._beat = self._latest_beat()  # of the child before, and no sign that this one has finished starting
         self._left_s: float = STARTING_S
 
     def _run_in_the_child(self) -> None:
@@ -41,14 +41,16 @@ class Child:
             signal.signal(number, signal.SIG_DFL)
         self.run()
 
+    def _latest_beat(self) -> object:
+        if self.last_beat and self.process.pid:
+            try:
+                return self.last_beat(self.process.pid)
+            except DatabaseError:
+                connections.close_all()
+        return object()  # always new: without the database nobody can report, and a restart would not help
+
     def _is_silent(self, waited_s: float) -> bool:
-        if self.last_beat is None or self.process.pid is None:
-            return False
-        try:
-            beat = self.last_beat(self.process.pid)
-        except DatabaseError:
-            connections.close_all()
-            beat = object()  # without the database nobody can report, and a restart would not help
+        beat = self._latest_beat()
         if beat != self._beat:
             self._beat, self._left_s = beat, self.patience_s
         else:

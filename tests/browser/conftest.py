@@ -82,7 +82,7 @@ class Visitor:
 
 @pytest.fixture(scope="session")
 def chromium():
-    program = needs.program("chromium", "chromium-browser", "google-chrome")
+    program = needs.program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
             executable_path=program, args=["--disable-quic", "--disable-gpu", f"--disable-features={UNUSED_FEATURES}"]

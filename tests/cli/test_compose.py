@@ -12,9 +12,10 @@ import psutil
 import pytest
 import requests
 
+from measurements.models import Heartbeat
 from tests import needs
 from tests.films import dicom
-from tests.sites import COBBTRACK, eventually, free_port
+from tests.sites import COBBTRACK, eventually, free_port, is_listening
 
 FOLDER = Path(__file__).parents[2] / "docker"
 CHOSEN = {
@@ -79,6 +80,8 @@ def site(new_shared_site):
     ours = {name: services[name] for name in ("web", "worker", "scheduler", "dicom")}
     assert all(service["environment"] == services["web"]["environment"] for service in ours.values())
     site.containers = {name: site.spawn(*local(service["command"])) for name, service in ours.items()}
+    eventually(lambda: is_listening(site.port) and is_listening(dicom_port))
+    eventually(lambda: all(site.has(Heartbeat.objects.filter(role=role)) for role in ("worker", "scheduler")))
     for service in ours.values():
         check = local(service["healthcheck"]["test"][1:])
         eventually(lambda check=check: subprocess.run(check, env=site.env, capture_output=True).returncode == 0)

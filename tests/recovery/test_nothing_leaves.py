@@ -12,7 +12,8 @@ from tests.sites import eventually, free_port, is_listening
 
 def test_a_whole_run_opens_no_connection_that_was_not_configured(new_site, tmp_path):
     site = new_site(HOME=str(tmp_path), DATABASE_URL="", CELERY_BROKER_URL="", PYTHONUNBUFFERED="1")
-    site.env = {name: value for name, value in site.env.items() if not name.upper().startswith(("ORT_", "XDG_"))}
+    left_out = ("ORT_", "XDG_", "COBBTRACK_TEST_REMEMBER_IN")
+    site.env = {name: value for name, value in site.env.items() if not name.upper().startswith(left_out)}
     (site.folder / "film.dcm").write_bytes(dicom())
     script = f'{needs.program("ip")} link set lo up && exec "$0" -m tests.recovery.whole_run'
     assert site.spawn(*needs.namespace("--net"), "sh", "-c", script, sys.executable).wait(300) == 0, site.log

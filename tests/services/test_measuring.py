@@ -1,4 +1,3 @@
-from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -60,16 +59,6 @@ def test_a_model_that_cannot_be_loaded_costs_a_film_no_attempt(clinic, monkeypat
     runner.work_off([measuring.measure])
     assert Job.objects.get(subject=film.pk).attempts == 0
     work_again(clinic, 1)
-    assert film.measurements.get().status == "measured"
-
-
-def test_a_reader_that_breaks_is_replaced(clinic, remembering_reader, monkeypatch):
-    film = clinic.file(dicom())
-    readers = iter([SimpleNamespace(read=lambda *_, **__: 1 / 0), remembering_reader])
-    monkeypatch.setattr(measuring, "film_reader", cache(lambda: next(readers)))
-    for _ in range(2):
-        clinic.skip_the_wait()
-        runner.work_off([measuring.measure])
     assert film.measurements.get().status == "measured"
 
 

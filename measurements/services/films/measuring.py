@@ -98,11 +98,7 @@ def _read(run: jobs.Run, row: Radiograph, reader: Reader) -> tuple[Reading, Film
         film = film.adjusted((quarter_turns - film.quarter_turns) % 4, inverted)
     # Whoever filed it may have overruled its header.
     header = replace(film.header, view=cast(FilmView, row.view))
-    try:
-        return reader.read(replace(film, header=header), put_right=not row.asked_way_up)
-    except Exception:
-        film_reader.cache_clear()  # a GPU may have failed, and a new reader takes the CPU instead
-        raise
+    return reader.read(replace(film, header=header), put_right=not row.asked_way_up)
 
 
 @writing()

@@ -10,7 +10,8 @@ from cobbtrack.accounts.audit import Actor
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.exchange import webhooks
 from measurements.exchange.undelivered import NoLongerNeeded
-from measurements.models import Delivery, Webhook
+from measurements.models import Delivery, IssuedReport, Webhook
+from measurements.services.archive import reports
 from measurements.services.archive import sending as archive
 from measurements.services.outbound import mail, sending
 from measurements.services.writing import Refusal, writing
@@ -85,12 +86,19 @@ def _resend_email(delivery: Delivery) -> str:
     return f"Sending it again to {delivery.recipient.email}."
 
 
+def _is_report_overtaken(delivery: Delivery) -> bool:
+    standing = IssuedReport.objects.standing().filter(pk=delivery.payload.get("report"))
+    return delivery.event != reports.WITHDRAWN and not standing.exists()
+
+
 @writing()
 def resend(delivery: Delivery, actor: Actor) -> str:
     """Gives a sentence on what happens now."""
     require(actor, Permission.ADMINISTER)
     if delivery.webhook and delivery.webhook.removed_at:
         raise Refusal("That webhook has been removed.")
+    if delivery.channel == Delivery.Channel.PACS and _is_report_overtaken(delivery):
+        raise Refusal("That report has been withdrawn or replaced, so it is not sent again.")
     if delivery.channel == Delivery.Channel.EMAIL:
         answer = _resend_email(delivery)
     else:
@@ -106,7 +114,9 @@ def resend_undelivered(actor: Actor) -> int:
     rows = list(Delivery.objects.undelivered().order_by("created_at"))
     for delivery in rows:
         _send_again(delivery)
-    audit.changed(actor, "resent the deliveries that had not arrived")
+    if rows:
+        patient_ids = {row.patient_id for row in rows if row.patient_id}
+        audit.changed(actor, "resent the deliveries that had not arrived", *patient_ids)
     return len(rows)
 
 
@@ -115,6 +125,8 @@ def dismiss(delivery: Delivery, actor: Actor) -> None:
     """End the warning about a delivery that has failed for good."""
     require(actor, Permission.ADMINISTER)
     delivery.refresh_from_db()
+    if delivery.state in (Delivery.State.PENDING, Delivery.State.DELIVERED):
+        raise Refusal("That message has been resent meanwhile, so it was not dismissed.")
     if delivery.state == Delivery.State.FAILED:
         sending.log(delivery, "dismissed by an administrator", state=Delivery.State.DROPPED)
         audit.changed(actor, f"dismissed delivery {delivery.pk}", *filter(None, [delivery.patient_id]))

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.db.models import OuterRef, Subquery
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -63,7 +63,9 @@ def deliveries(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def remove_webhook(request: SignedInRequest, webhook_id: UUID) -> HttpResponse:
     webhook = get_object_or_404(Webhook, pk=webhook_id)
-    return attempt(request, lambda: delivery.remove_webhook(webhook, request.user), "deliveries")
+    delivery.remove_webhook(webhook, request.user)
+    messages.success(request, "The webhook is removed. Nothing more is sent to it.")
+    return redirect("deliveries")
 
 
 def _same_list(request: SignedInRequest) -> str:
@@ -92,4 +94,9 @@ def resend_all(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def dismiss(request: SignedInRequest, delivery_id: UUID) -> HttpResponse:
     row = get_object_or_404(Delivery, pk=delivery_id)
-    return attempt(request, lambda: delivery.dismiss(row, request.user), _same_list(request))
+
+    def drop() -> None:
+        delivery.dismiss(row, request.user)
+        messages.success(request, "Dismissed. It will not be sent.")
+
+    return attempt(request, drop, _same_list(request))
