@@ -60,6 +60,20 @@ def test_films_after_a_revision_are_not_credited_to_the_first_operation(clinic):
     assert angles(revision) == ["36.0", "21.0", "", ""]
 
 
+def test_a_film_from_before_the_first_operation_is_not_the_revisions_before(clinic):
+    clinic.imported((1010, 58), (790, 21))
+    operate(clinic, 1000, "posterior_fusion")
+    operate(clinic, 990, "posterior_fusion", is_revision=True)
+    assert angles(rows_in(downloaded(clinic, "operations"))[1]) == ["", "21.0", "", ""]
+
+
+def test_a_lengthening_has_no_correction_of_its_own(clinic):
+    clinic.imported((1010, 70), (995, 35), (700, 45))
+    operate(clinic, 1000, "growing_rods")
+    operate(clinic, 800, "lengthening")
+    assert [row["correction_percent"] for row in rows_in(downloaded(clinic, "operations"))] == ["50", ""]
+
+
 def test_an_operation_with_no_films_still_has_its_row(clinic):
     operate(clinic, 100, "tethering")
     assert [angles(row) for row in rows_in(downloaded(clinic, "operations"))] == [["", "", "", ""]]

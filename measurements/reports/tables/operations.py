@@ -10,6 +10,7 @@ from measurements.care.maturity import age_years, maturity_on
 from measurements.models import Patient, Treatment
 from measurements.progression.history import FilmValue, parameter_key
 from measurements.progression.milestones import upright_films
+from measurements.progression.periods import Periods
 from measurements.progression.series import Value, one_value_a_day
 from measurements.progression.tracking import Track
 from measurements.reports.tables.table import IDENTITY_COLUMNS, Cells, CsvTable, operation_cells
@@ -30,9 +31,11 @@ COLUMNS = (
 )
 
 
-def _days_that_count(days: Sequence[date], operated_on: date, until: date) -> dict[str, date]:
-    """A film from `until` on shows a later operation's work. One from the day itself could be before or after."""
-    before = [day for day in days if day < operated_on]
+def _days_that_count(days: Sequence[date], operated_on: date, periods: Periods) -> dict[str, date]:
+    """Never across another correcting operation. A film from the day itself could be before or after."""
+    since = max((start.day for start in periods.starts if start.day < operated_on), default=date.min)
+    until = min((start.day for start in periods.starts if start.day > operated_on), default=date.max)
+    before = [day for day in days if since < day < operated_on]
     after = [day for day in days if operated_on < day < until]
     chosen = {"before": max(before, default=None), "first": min(after, default=None)}
     for time, months in MONTHS_AFTER.items():
@@ -69,18 +72,18 @@ def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
 def _parameter_cells(time: str, film: FilmValue, scale_column: str, curve_id: str | None = None) -> Cells:
     cells: Cells = {}
     for parameter in PARAMETERS.values():
-        if value := film.parameters.get(
-            parameter_key(parameter.code, curve_id if parameter.is_for_each_curve else None)
-        ):
+        key = parameter_key(parameter.code, curve_id if parameter.is_for_each_curve else None)
+        if value := film.parameters.get(key):
             cells[f"{time}_{value.code}_{value.unit}"] = value.value
             if value.scale:
                 cells[f"{time}_{scale_column}"] = value.scale
     return cells
 
 
-def _curve_cells(track: Track, trend: Trend, operated_on: date, until: date) -> Cells:
+def _curve_cells(track: Track, trend: Trend, operated_on: date) -> Cells:
+    periods = trend.evaluation.periods
     values = {value.day: value for value in _upright_values(track, trend)}
-    chosen = {time: values[day] for time, day in _days_that_count(list(values), operated_on, until).items()}
+    chosen = {time: values[day] for time, day in _days_that_count(list(values), operated_on, periods).items()}
     cells: Cells = {"curve": track.title, "curve_id": trend.tracking_id(track)}
     for time, value in chosen.items():
         own_id = value.point.found.id if value.point and value.point.found else None
@@ -92,16 +95,17 @@ def _curve_cells(track: Track, trend: Trend, operated_on: date, until: date) -> 
             f"{time}_review": "flagged" if value.is_doubted else trend.films[value.film.id].review_status,
         }
         cells |= _parameter_cells(time, value.film, "scale", own_id)
-    if "before" in chosen and "first" in chosen and chosen["before"].angle_deg:
+    is_correcting = any(start.day == operated_on for start in periods.starts)
+    if is_correcting and "before" in chosen and "first" in chosen and chosen["before"].angle_deg:
         before_deg, first_deg = chosen["before"].angle_deg, chosen["first"].angle_deg
         cells["correction_percent"] = round(100 * (before_deg - first_deg) / before_deg)
     return cells
 
 
-def _lateral_cells(trend: Trend, operated_on: date, until: date) -> Cells:
+def _lateral_cells(trend: Trend, operated_on: date) -> Cells:
     films = {film.day: film for film in upright_films(trend.evaluation.laterals)}
     cells: Cells = {}
-    for time, day in _days_that_count(list(films), operated_on, until).items():
+    for time, day in _days_that_count(list(films), operated_on, trend.evaluation.periods).items():
         cells |= {f"{time}_lateral_date": day, **_parameter_cells(time, films[day], "lateral_scale")}
     return cells
 
@@ -111,7 +115,6 @@ def _rows(patient: Patient) -> Iterator[Cells]:
     operations = [each for each in trend.treatments if each.kind == Treatment.Kind.OPERATION]
     for operation in operations:
         day = operation.started_on
-        until = min((start.day for start in trend.evaluation.periods.starts if start.day > day), default=date.max)
         cells = operation_cells(operation) | {
             "diagnosis": patient.diagnosis,
             "age": age_years(patient.birth_date, day),
@@ -119,8 +122,8 @@ def _rows(patient: Patient) -> Iterator[Cells]:
             "next_operation": min((each.started_on for each in operations if each.started_on > day), default=None),
         }
         if track := _curve_of(operation, trend):
-            cells |= _curve_cells(track, trend, day, until)
-        yield cells | _lateral_cells(trend, day, until)
+            cells |= _curve_cells(track, trend, day)
+        yield cells | _lateral_cells(trend, day)
 
 
 def _operated_patients() -> QuerySet[Patient]:

@@ -16,14 +16,17 @@ from measurements.identity.names import names_agree
 from measurements.models import (
     Arrival,
     Fetch,
+    ImportedRow,
+    Listing,
     Measurement,
     Observation,
     Patient,
     PossibleDuplicate,
+    RememberedRequest,
     Study,
     TrackedCurve,
 )
-from measurements.models.owners import Table, has_uuid, rows_of, rows_pointing_at
+from measurements.models.owners import Table, has_uuid, rows_of, rows_pointing_at, ways_to_patient
 from measurements.services.alerts.evaluating import reevaluate
 from measurements.services.records.stored_files import file_names
 from measurements.services.records.traces.aliases import Aliases
@@ -33,7 +36,7 @@ from measurements.services.records.traces.mentions import clear_sessions, mentio
 from measurements.services.records.traces.trace import Trace
 from measurements.services.writing import Conflict, writing
 
-LARGE_AND_NAMELESS: set[Table] = {Study, Measurement, TrackedCurve, Observation}
+NAMELESS: set[Table] = {Study, Measurement, TrackedCurve, Observation, ImportedRow, Listing}  # and too large to rewrite
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def survey(patient: Patient) -> Survey:
     return Survey(aliases, hers, [*undecided, *filed_films(aliases), *mentions(aliases)], namesakes)
 
 
-def _rewrite_the_database(tables: set[Table]) -> None:
+def _rewrite_the_database() -> None:
     """Both databases keep a deleted row's bytes until they happen to need the room."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
@@ -73,13 +76,12 @@ def _rewrite_the_database(tables: set[Table]) -> None:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         else:
             # Never waiting for a lock, since every reader would queue behind it.
-            for table in tables - LARGE_AND_NAMELESS:
+            for table in {*ways_to_patient(), AuditValues, RememberedRequest} - NAMELESS:
                 cursor.execute(f"VACUUM (FULL, ANALYZE, SKIP_LOCKED) {table._meta.db_table}")
 
 
-def _delete_rows(ids: list[UUID]) -> set[Table]:
-    """Gives the tables that held any."""
-    holdings = {table: rows for table, rows in rows_of(ids).items() if rows.exists()}
+def _delete_rows(ids: list[UUID]) -> None:
+    holdings = rows_of(ids)
     row_ids = [pk for table, rows in holdings.items() if has_uuid(table) for pk in rows.values_list("pk", flat=True)]
     names = {name for rows in holdings.values() for name in file_names(rows)}
     for rows in (*rows_pointing_at(row_ids), *reversed(holdings.values()), audit.values_about(ids)):
@@ -87,7 +89,6 @@ def _delete_rows(ids: list[UUID]) -> set[Table]:
     # Before the commit: if this fails, the record is still there to be erased again.
     for name in names:
         default_storage.delete(name)
-    return set(holdings)
 
 
 def _check_is_unchanged(aliases: Aliases) -> None:
@@ -123,10 +124,10 @@ def erase(found: Survey, removing: Collection[str], actor: Actor) -> None:
         _release_others_films(found)
         others = {patient_id for trace in traces for patient_id in trace.names}
         others.update(PossibleDuplicate.objects.filter(other__in=ids).values_list("patient", flat=True))
-        tables = _delete_rows(ids) | {Arrival, AuditValues} | {trace.table for trace in traces}
+        _delete_rows(ids)
         clear_sessions(aliases)
         audit.changed(actor, "erased the patient", *ids)
         for patient_id in others.difference(ids):
             audit.changed(actor, "removed what named an erased patient", patient_id)
             reevaluate(patient_id, "Another patient was erased.")
-        transaction.on_commit(lambda: _rewrite_the_database(tables), robust=True)
+        transaction.on_commit(_rewrite_the_database, robust=True)

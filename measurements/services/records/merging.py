@@ -24,6 +24,8 @@ from measurements.services.records.joining.edits import Edit
 from measurements.services.records.joining.plan import MergePlan
 from measurements.services.writing import Conflict, Refusal, writing
 
+AUDITED_DETAILS = ("sex", "diagnosis", "surgeon", "follow_up_on", "discharged_on")
+
 
 def plan_merge(duplicate: Patient, kept: Patient) -> MergePlan:
     """Changes nothing."""
@@ -61,9 +63,9 @@ def _moves(plan: MergePlan) -> list[Edit]:
         if key.model is Merge:  # earlier merges into the duplicate are undone from there
             continue
         rows = key.model._base_manager.all()
-        known = (
-            [] if has_dependants(key.model) else [_contents(row, key) for row in rows.filter(**{key.name: plan.kept})]
-        )
+        # Two studies of one day look alike, but hold different films.
+        comparable = rows.none() if has_dependants(key.model) else rows.filter(**{key.name: plan.kept})
+        known = [_contents(row, key) for row in comparable]
         for row in rows.filter(**{key.name: plan.duplicate}):
             if row not in plan.staying and _contents(row, key) not in known:
                 moves.append(Edit.of(row, **{key.attname: plan.kept.pk}))
@@ -80,6 +82,11 @@ def _announce(edits: list[Edit]) -> None:
         touch(film, "voided" if film.is_voided else "amended", is_amended=True)
     for alert in Alert.objects.live().filter(pk__in=ids[Alert]):
         events.alert_event("updated", alert)
+
+
+def _changes_since(before: Patient) -> list[audit.Change]:
+    now = Patient.objects.get(pk=before.pk)
+    return audit.differences(before, **{name: getattr(now, name) for name in AUDITED_DETAILS})
 
 
 def _settle(patients: list[Patient], cause: str) -> None:
@@ -99,9 +106,11 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor, previewed: str | None
     duplicate, kept = plan.duplicate, plan.kept
     curves = TrackedCurve.objects.filter(radiograph__study__patient__in=[duplicate, kept])
     tracked_before = dict(curves.values_list("pk", "tracking_id"))
+    before = Patient.objects.get(pk=kept.pk)
     made = [edit for edit in plan.edits + _moves(plan) if edit.make()]
     _announce(made)
-    audit.changed(actor, f"merged patient {duplicate.pk} into patient {kept.pk}", duplicate.pk, kept.pk)
+    deed = f"merged patient {duplicate.pk} into patient {kept.pk}"
+    audit.changed(actor, deed, duplicate.pk, kept.pk, changes=_changes_since(before))
     _settle([duplicate, kept], "Two records of this patient were merged.")
     # The evaluation has joined their curves. After an undo, each must have its own id again.
     for pk, tracking_id in curves.values_list("pk", "tracking_id"):
@@ -148,5 +157,6 @@ def undo(merged: Merge, actor: Actor) -> None:
     _part_what_was_linked_since(duplicate, kept)
     _announce(edits)
     _return_films_filed_since(merged, actor)
-    audit.changed(actor, f"undid the merge of patient {duplicate.pk} into patient {kept.pk}", duplicate.pk, kept.pk)
+    deed = f"undid the merge of patient {duplicate.pk} into patient {kept.pk}"
+    audit.changed(actor, deed, duplicate.pk, kept.pk, changes=_changes_since(kept))
     _settle([duplicate, kept], "A merge of two records was undone.")

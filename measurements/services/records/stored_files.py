@@ -30,11 +30,8 @@ def damaged_originals() -> Iterator[tuple[str, str | None]]:
         for pk, name, sha256 in list(model.objects.exclude(original="").values_list("pk", "original", "sha256")):
             try:
                 with default_storage.open(name) as file:
-                    fault = (
-                        None
-                        if hashlib.file_digest(file, "sha256").hexdigest() == sha256
-                        else f"{name} does not match its hash"
-                    )
+                    is_whole = hashlib.file_digest(file, "sha256").hexdigest() == sha256
+                fault = None if is_whole else f"{name} does not match its hash"
             except OSError:
                 fault = f"{name} is missing or cannot be read"
             yield f"{model.__name__.lower()} {pk}", fault

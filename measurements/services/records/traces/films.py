@@ -32,7 +32,6 @@ OVERRULED_IN_0_1_0 = re.compile(r"filed radiograph ([-0-9a-f]{36}), overruling")
 class WaitingFilm(Trace):
     arrival: Arrival
     is_likely_hers: bool
-    table = Arrival
 
     @property
     def key(self) -> str:
@@ -89,7 +88,6 @@ class FiledFilm(Trace):
     named: Identity
     aliases: Aliases
     is_likely_hers: bool
-    table = Radiograph
 
     @property
     def key(self) -> str:

@@ -1,13 +1,10 @@
 from abc import ABC, abstractmethod
 from uuid import UUID
 
-from measurements.models.owners import Table
-
 
 class Trace(ABC):
     """Something outside her record that may be hers, or name her. The administrator decides what becomes of it."""
 
-    table: Table  # that holds it
     is_likely_hers: bool
 
     @property
