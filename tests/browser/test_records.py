@@ -49,12 +49,11 @@ def test_a_merge_is_shown_first_and_can_be_undone(clinic, visit):
     assert Patient.objects.unmerged().count() == 2
 
 
-def test_an_open_page_loses_an_erased_patient(clinic, visit):
-    administrator = visit(clinic).sign_in("administrator")
-    other_tab = administrator.page.context.new_page()
-    other_tab.goto(clinic.patient.get_absolute_url())
-    expect(other_tab.locator("body")).to_contain_text("Lovelace")
-    administrator.page.goto(f"{clinic.patient.get_absolute_url()}erase/")
-    administrator.fill({"To confirm, type the record number": "A-1"}, "Erase for good")
-    administrator.sees("The patient is erased")
-    expect(other_tab.locator("body")).not_to_contain_text("Lovelace")
+def test_a_colleagues_open_page_loses_an_erased_patient(clinic, visit):
+    colleague, address = visit(clinic).sign_in("staff"), clinic.patient.get_absolute_url()
+    colleague.page.goto(address)
+    colleague.sees("Lovelace")
+    erased = clinic.browser("administrator").post(f"{address}erase/", {"mrn": "A-1"}, follow=True)
+    assert "The patient is erased" in erased.text
+    expect(colleague.page.locator("body")).not_to_contain_text("Lovelace")
+    colleague.faults[:] = [fault for fault in colleague.faults if "404" not in fault]
