@@ -1,17 +1,24 @@
 """The package as users get it, run away from the checkout."""
 
 import hashlib
+import json
+import os
 import shutil
+import signal
 import subprocess
 import sys
 from importlib.metadata import distributions
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
 
+import psutil
 import pytest
 import requests
 
 from tests import needs
 from tests.films import dicom
+from tests.sites import eventually
 
 ROOT = Path(__file__).parents[2]
 
@@ -64,8 +71,16 @@ def test_torch_comes_only_with_an_extra(target):
     assert extras == {"'train'", "'dev'"}
 
 
-def test_an_installed_package_does_its_main_job(new_site, target):
-    site = new_site(is_migrated=False, PYTHONPATH=str(target), DJANGO_SETTINGS_MODULE="cobbtrack.settings")
+@pytest.fixture(scope="module")
+def site(new_shared_site, target):
+    """A first start of the installed package. It ends when asked, and writes nothing outside its data folder."""
+    site = new_shared_site(is_migrated=False, PYTHONPATH=str(target), DJANGO_SETTINGS_MODULE="cobbtrack.settings")
+    yield site.start()
+    site.end_by(signal.SIGTERM)
+    assert sorted(path.name for path in site.folder.iterdir()) == ["data", "log"]
+
+
+def test_an_installed_package_does_its_main_job(site, target):
     imported = run(
         sys.executable,
         "-c",
@@ -74,7 +89,7 @@ def test_an_installed_package_does_its_main_job(new_site, target):
         cwd=site.folder,
     )
     assert all(path.startswith(str(target)) for path in imported.split())
-    site.start().connect()
+    site.connect()
     assert site.result(site.upload(site.add_patient(), dicom(30)))["major_angle"] == pytest.approx(30, abs=3)
     assert "not a cleared medical device" in requests.get(site.url).text
     assert all(
@@ -82,3 +97,37 @@ def test_an_installed_package_does_its_main_job(new_site, target):
         for name in ("cobbtrack/site.css", "cobbtrack/viewer.js", "plotly/plotly.min.js")
     )
     assert (target / "bin/cobbtrack").exists()
+
+
+@pytest.fixture
+def family(site):
+    """A master and two web workers, and the worker and the scheduler with a child each."""
+    return eventually(lambda: len(found := psutil.Process(site.server.pid).children(recursive=True)) >= 7 and found)
+
+
+def test_serve_is_private(site, family):
+    assert {os.getpgid(process.pid) for process in family} == {site.server.pid}
+    listening = {link.laddr.ip for process in family for link in process.net_connections() if link.status == "LISTEN"}
+    assert listening == {"127.0.0.1"}
+    assert not any(path.stat().st_mode & 0o077 for path in (site.data, site.data / "secret_key"))
+    assert "Traceback" not in requests.get(f"{site.url}/nowhere").text
+
+
+def test_the_web_server_never_loads_the_network(family):
+    web = [process for process in family if "gunicorn" in process.cmdline()]
+    libraries = {mapped.path for process in web for mapped in process.memory_maps()}
+    assert web and not any("torch" in path or "onnxruntime" in path for path in libraries)
+
+
+def test_a_port_in_use_is_said_to_be(site):
+    assert "cannot be used" in site.run("serve", "--port", site.port, check=False).stderr
+
+
+def test_a_refused_upload_gets_its_answer_and_spoils_no_later_request(site):
+    studies, film = f"{site.url}/api/v1/studies/", bytes(50 * 2**20)
+    with pytest.raises(HTTPError) as refusal:
+        urlopen(Request(studies, film, {"Authorization": "Bearer expired"}))
+    assert refusal.value.code == 401 and json.load(refusal.value)["code"]
+    chunked = site.http.post(studies, iter([film[:200_000]]))
+    assert (chunked.status_code, chunked.headers["Connection"]) == (411, "close")
+    assert site.http.get(f"{site.url}/healthz").ok
