@@ -11,7 +11,6 @@ from celery import Celery, signals
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cobbtrack.settings")
-os.environ["CELERY_SKIP_CHECKS"] = "yes"  # Django's checks would load every page into each worker
 logger = logging.getLogger(__name__)
 
 MOST_MESSAGES = 8  # in a queue, however long its workers are down

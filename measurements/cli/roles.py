@@ -6,6 +6,7 @@ from functools import partial
 
 import click
 from celery.exceptions import SecurityWarning
+from django.urls import get_resolver
 
 from cobbtrack import pace
 from measurements.cli.site import check_settings, open_site
@@ -38,6 +39,7 @@ def _run_role(role: str) -> None:
     from measurements.services.background.jobs import LANES_OF_ROLE
 
     check_settings()
+    get_resolver().check()  # jobs make links, which imports every view: done here, no restart repeats it
     # A start often follows an upgrade or a corrected setting.
     leases.retry_now(runner.kinds_in(*LANES_OF_ROLE[role]))
     for lane in LANES_OF_ROLE[role]:

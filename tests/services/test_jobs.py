@@ -3,7 +3,6 @@
 import sys
 import uuid
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from django.utils import timezone
@@ -33,13 +32,6 @@ def work_again(kind, times):
     for _ in range(times):
         Job.objects.update(due_at=timezone.now())
         runner.work_off([kind])
-
-
-def test_every_module_that_declares_a_job_is_loaded_by_a_lane():
-    folder = Path(jobs.__file__).parents[1]
-    declaring = {path for path in folder.rglob("*.py") if "@jobs.kind(" in path.read_text()}
-    loaded = {folder / f"{name.replace('.', '/')}.py" for names in runner.DECLARED_IN.values() for name in names}
-    assert declaring - loaded == {folder / "outbound/sending.py"}  # which `delivery` imports, to give it its senders
 
 
 def test_a_failing_job_is_put_off_and_the_next_is_done(declare):

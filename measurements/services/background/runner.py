@@ -2,6 +2,7 @@
 
 import logging
 import math
+import pkgutil
 import time
 from collections.abc import Callable, Collection
 from functools import cache, partial
@@ -11,17 +12,12 @@ from django.db import InterfaceError, OperationalError, connection
 
 from cobbtrack import pace
 from cobbtrack.storage import is_disk_full
+from measurements import services
 from measurements.services.background import leases
 from measurements.services.background.jobs import KINDS, Failure, Kind, Lane, Outage, Run
 
 logger = logging.getLogger(__name__)
 
-# Each kind of job is declared beside the service whose work it does. A process loads only those of its lanes.
-DECLARED_IN = {
-    Lane.FILMS: ("films.measuring", "films.past_scales"),
-    Lane.CHORES: ("alerts.evaluating", "records.leftovers"),
-    Lane.PEERS: ("outbound.delivery", "archive.fetching"),
-}
 DATABASE_ERRORS = (OperationalError, InterfaceError)
 DATABASE_DOWN = "the database cannot be used"
 PAUSE_EVERY_S = 0.25
@@ -30,9 +26,9 @@ PAUSE_S = 0.11  # SQLite has no queue for its lock: waiting writers look every 1
 
 @cache
 def kinds_in(*lanes: Lane) -> list[Kind]:
-    for lane in lanes:
-        for module in DECLARED_IN[lane]:
-            import_module(f"measurements.services.{module}")
+    """Each kind is declared beside the service whose work it does."""
+    for module in pkgutil.walk_packages(services.__path__, f"{services.__name__}."):
+        import_module(module.name)
     return [kind for kind in KINDS.values() if kind.lane in lanes]
 
 
