@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from measurements import alignment
-from measurements.models import Alert, Measurement, Patient, Radiograph, TrackedCurve, Treatment
+from measurements.models import Alert, Decision, Measurement, Patient, Radiograph, TrackedCurve, Treatment
 from measurements.models.films import View
 from measurements.models.measurements import FilmCurve
 from measurements.progression.alignment_rules import JUNCTION_CODE
@@ -100,7 +100,7 @@ def _closed_findings(alert: Alert, films: Sequence[Radiograph]) -> list[ClosedFi
             amount=finding["angle" if is_of_a_curve else "value"],
             reason=finding["reason"],
             priority=finding["priority"],
-            is_disowned=alert.decision == Alert.Decision.MEASUREMENT_ERROR,
+            is_disowned=alert.decision == Decision.Kind.MEASUREMENT_ERROR,
             is_settled=any(each["is_provisional"] for each in alert.findings),
             unseen_film_ids=unseen_film_ids,
         )

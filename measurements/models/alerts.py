@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from measurements.models.base import Record
+from measurements.models.care import Decision
 from measurements.models.films import Radiograph
 from measurements.models.patients import Patient
 from measurements.progression.policy import Policy
@@ -70,14 +71,6 @@ class Alert(Record):
         HIGH = "high"
         WATCH = "watch"
 
-    class Decision(models.TextChoices):
-        OBSERVE = "observe", "Keep observing"
-        REPEAT_FILM = "repeat_film", "Repeat the film"
-        BRACE = "brace", "Start or adjust a brace"
-        SURGERY = "surgery", "Discuss surgery"
-        MEASUREMENT_ERROR = "measurement_error", "No true change"
-        DISCHARGE = "discharge", "Discharge or transfer"
-
     patient = models.ForeignKey(Patient, models.CASCADE, related_name="alerts")
     subject = models.CharField(max_length=9, choices=Subject, default=Subject.CURVE)
     tracking_id = models.UUIDField()  # of its subject: the curve's, the patient's, or one for each kind of trouble
@@ -95,7 +88,7 @@ class Alert(Record):
     acknowledged_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     ended_at = models.DateTimeField(null=True)
     closed_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
-    decision = models.CharField(max_length=20, choices=Decision, blank=True)
+    decision = models.CharField(max_length=20, choices=Decision.Kind, blank=True)
     note = models.TextField(blank=True)
     next_visit_on = models.DateField(null=True)
     withdrawn_because = models.TextField(blank=True)

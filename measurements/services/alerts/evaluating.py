@@ -4,6 +4,7 @@ import math
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.urls import reverse
 
 from measurements.models import Alert, Patient, PolicyVersion
 from measurements.services.alerts.reconciling import reconcile
@@ -49,5 +50,6 @@ def evaluate(run: jobs.Run) -> None:
 
 def catch_up(budget_s: float = math.inf) -> int:
     """Evaluate those who are owed it now, for a person who waits. Gives how many are left to the scheduler."""
+    reverse("worklist")  # the first link imports every view, which takes a second: not while other writers wait
     runner.work_off([evaluate], budget_s)
     return owed().count()

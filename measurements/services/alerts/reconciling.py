@@ -46,6 +46,8 @@ def _update(alert: Alert, evidence: Evidence) -> None:
         return
     if not all(_is_known(finding, alert) for finding in evidence["findings"]):
         evidence = {**evidence, "state": Alert.State.OPEN, "revision": alert.revision + 1}
+    if changes := audit.differences(alert, priority=evidence["priority"]):
+        audit.changed(audit.SYSTEM, f"changed alert {alert.pk}", alert.patient_id, changes=changes)
     # If its urgent evidence is gone, the next urgent finding is news again.
     alert.amend(**evidence, is_emailed=alert.is_emailed and evidence["priority"] == Alert.Priority.HIGH)
     events.alert_event("updated", alert)
@@ -54,7 +56,7 @@ def _update(alert: Alert, evidence: Evidence) -> None:
 def _withdraw(alert: Alert, cause: str) -> None:
     alert.amend(state=Alert.State.WITHDRAWN, ended_at=timezone.now(), withdrawn_because=cause)
     events.alert_event("withdrawn", alert)
-    audit.changed("system", f"withdrew alert {alert.pk}", alert.patient_id)
+    audit.changed(audit.SYSTEM, f"withdrew alert {alert.pk}", alert.patient_id)
 
 
 def _open(trend: Trend, tracking_id: uuid.UUID, evidence: Evidence) -> Alert:
@@ -62,7 +64,8 @@ def _open(trend: Trend, tracking_id: uuid.UUID, evidence: Evidence) -> Alert:
         patient=trend.patient, tracking_id=tracking_id, policy=trend.policy_version, **evidence
     )
     events.alert_event("opened", alert)
-    audit.changed("system", f"raised alert {alert.pk}", alert.patient_id)
+    priority = audit.Change("priority", None, alert.get_priority_display())
+    audit.changed(audit.SYSTEM, f"raised alert {alert.pk}", alert.patient_id, changes=[priority])
     return alert
 
 

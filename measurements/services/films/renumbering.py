@@ -75,7 +75,7 @@ def _renumber(film: Radiograph, read: Measurement, shift: int) -> bool:
         **{name: getattr(read, name) for name in (*CARRIED_OVER, *Measurement.PICTURE_FIELDS)},
     )
     versions.make_current(film, measurement)
-    audit.changed("system", f"renumbered film {film.pk} to agree with the other films", film.study.patient_id)
+    audit.changed(audit.SYSTEM, f"renumbered film {film.pk} to agree with the other films", film.study.patient_id)
     return True
 
 
