@@ -57,10 +57,6 @@ class WorkItem(Columns):
     def get_absolute_url(self) -> str:
         return self.path
 
-    @property
-    def badge(self) -> str:
-        return self.get_kind_display()
-
 
 class Listing(Columns):
     """A patient's columns in the lists. The figures are the major curve's, against the like film before."""

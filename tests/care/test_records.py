@@ -39,6 +39,11 @@ def test_a_next_visit_in_an_unlikely_year_is_refused(clinic, year):
     assert Patient.objects.get().follow_up_on is None
 
 
+def test_the_usual_interval_does_not_start_afresh_for_a_child_who_is_late(clinic):
+    clinic.imported((900, 33))
+    assert "The usual visit was due on" in open_form(clinic, "follow_up").text
+
+
 def test_a_brace_cannot_end_in_an_unlikely_year(clinic):
     page = open_form(clinic, "brace").submit(started_on=str(days_ago(90)), ended_on="2072-03-01")
     assert "Check the year" in page.text

@@ -48,7 +48,8 @@ def alert(request: SignedInRequest, alert_id: UUID) -> HttpResponse:
     pulse, seen = patient_pulse_of(request, patient), visits.Seen.now(patient)
     shown = Alert.objects.select_related("patient", "policy").get(pk=alert_id)
     trend = trend_of(patient)
-    offer = deciding.offer_for(patient, course_of(trend))
+    course = course_of(trend)
+    offer = deciding.offer_for(patient, course, course.last_seen_on)
     # The usual date is only offered here: "Acknowledge only" books whatever date the form holds.
     form = DecisionForm(
         posted(request), initial={**deciding.decision_initial(trend, seen), "next_visit_on": offer.planned_on}

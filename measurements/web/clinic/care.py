@@ -84,12 +84,13 @@ def edit_growth(request: SignedInRequest, patient_id: UUID, entry_id: UUID) -> H
 @needs(Permission.PLAN_VISITS)
 def follow_up(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     patient, origin = patient_or_404(patient_id), deciding.list_behind(request)
+    course = course_of(trend_of(patient))
     return form_page(
         request,
         FollowUpForm(posted(request), initial={"follow_up_on": patient.follow_up_on}),
         lambda follow_up_on: plans.set_follow_up(patient, follow_up_on, request.user),
         "clinic/follow_up.html",
         patient=patient,
-        offer=deciding.offer_for(patient, course_of(trend_of(patient))),
+        offer=deciding.offer_for(patient, course, course.last_seen_on),
         back=reverse(origin) if origin else patient.get_absolute_url(),
     )

@@ -46,6 +46,10 @@ class Offer:
     intervals: dict[str, date]
 
     @property
+    def is_usual_past(self) -> bool:
+        return self.usual.due_on < timezone.localdate()
+
+    @property
     def soonest_on(self) -> date:
         return min(self.usual.due_on, self.planned_on or date.max)
 
@@ -59,10 +63,11 @@ def _planned_on(patient: Patient, course: Course) -> date | None:
     return None if is_spent else due_on
 
 
-def offer_for(patient: Patient, course: Course) -> Offer:
+def offer_for(patient: Patient, course: Course, seen_on: date) -> Offer:
+    """The usual interval runs from the day she was seen: a date set at a desk must not put off a child who is late."""
     today = timezone.localdate()
     intervals = {label: today + interval for label, interval in INTERVALS.items()}
-    return Offer(usual_next_visit(course, today), _planned_on(patient, course), intervals)
+    return Offer(usual_next_visit(course, seen_on), _planned_on(patient, course), intervals)
 
 
 def decision_initial(trend: Trend, seen: visits.Seen) -> dict[str, Any]:

@@ -24,12 +24,17 @@ BLANK = "–"
 LONGEST_MISSED = relativedelta(years=5)
 
 
+def _with_short_blank(field: forms.Field) -> None:
+    """In place of Django's row of hyphens."""
+    _, *choices = field.widget.choices
+    field.widget.choices = [("", BLANK), *choices]
+
+
 def growth_fields(sex: str) -> dict[str, forms.Field]:
     fields = forms.fields_for_model(Growth, GROWTH_FIELDS)
     fields["is_past_menarche"].widget.choices = [("unknown", BLANK), ("false", "Not yet"), ("true", "Yes")]
     for name in ("risser_grade", "sanders_stage", "triradiate"):
-        _, *choices = fields[name].widget.choices
-        fields[name].widget.choices = [("", BLANK), *choices]
+        _with_short_blank(fields[name])
     fields["triradiate"].label = "Triradiate"
     if sex == "M":
         del fields["is_past_menarche"]
@@ -43,6 +48,11 @@ class OperationForm(EditForm, forms.ModelForm):
         model = Treatment
         fields = ["started_on", "procedure", "upper_level", "lower_level", "is_revision", "surgeon_name", "note"]
         help_texts = {"lower_level": "The instrumented levels. With them, the junctions are watched too."}
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name in ("procedure", "upper_level", "lower_level"):
+            _with_short_blank(self.fields[name])
 
 
 class BraceForm(EditForm, forms.ModelForm):

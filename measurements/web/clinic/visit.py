@@ -97,7 +97,7 @@ def visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     pulse, seen = patient_pulse_of(request, patient), visits.Seen.now(patient)
     trend = trend_of(patient)
     course, films = course_of(trend), films_of_visit(trend)
-    offer = deciding.offer_for(patient, course)
+    offer = deciding.offer_for(patient, course, trend.today)
     initial = {
         **deciding.decision_initial(trend, seen),
         **_film_initial(films, trend),
@@ -138,6 +138,6 @@ def usual_visit(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     typed = GrowthRecord(trend.today, values.get("sanders_stage"), values.get("risser_grade"), values.get("height_cm"))
     course = course_of(trend)
     earlier = [record for record in course.growth if record.day < trend.today]
-    offer = deciding.offer_for(patient, replace(course, growth=[*earlier, typed]))
+    offer = deciding.offer_for(patient, replace(course, growth=[*earlier, typed]), trend.today)
     audit.viewed(request.user, "the usual next visit", patient.pk)
     return JsonResponse({"usual_on": offer.usual.due_on, "reason": offer.usual.reason, "offered_on": offer.soonest_on})
