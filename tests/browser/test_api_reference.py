@@ -28,7 +28,11 @@ def trying(clinic, visit):
     visitor.faults[:] = [fault for fault in visitor.faults if not fault.startswith(f"blob:{clinic.url}")]
 
 
-def test_an_upload_stores_only_what_was_typed(clinic, trying):
+def test_a_request_starts_empty_and_an_uploaded_films_overlay_shows(clinic, trying):
+    body = trying("patients_create").locator("textarea").input_value()
+    assert body.split() == ["{", '"birth_date":', '"",', '"mrn":', '"",', '"name":', '""', "}"]
+    expect(trying("patients_partial_update").locator("textarea")).to_have_value("{}")
+
     upload = trying("studies_create")
     upload.locator("[data-property-name=patient] input").fill(str(clinic.patient.pk))
     upload.locator("input[type=file]").set_input_files({"name": "film", "mimeType": "", "buffer": dicom()})
@@ -37,15 +41,8 @@ def test_an_upload_stores_only_what_was_typed(clinic, trying):
     film = Radiograph.objects.get()
     assert (film.study.acquired_on, film.in_brace, film.posture, film.view) == (days_ago(10), None, "", "frontal")
 
-
-def test_a_json_body_starts_with_no_value(trying):
-    body = trying("patients_create").locator("textarea").input_value()
-    assert body.split() == ["{", '"birth_date":', '"",', '"mrn":', '"",', '"name":', '""', "}"]
-    expect(trying("patients_partial_update").locator("textarea")).to_have_value("{}")
-
-
-def test_the_overlay_shows(clinic, trying):
-    film, overlay = clinic.measured(), trying("radiographs_overlay_retrieve")
+    clinic.work()
+    overlay = trying("radiographs_overlay_retrieve")
     overlay.get_by_placeholder("id").fill(str(film.pk))
     overlay.get_by_role("button", name="Execute").click()
     picture = overlay.locator(".live-responses-table img")

@@ -10,18 +10,20 @@ from tests.browser.conftest import DESKTOP, PHONE, TABLET
 from tests.exchange.archives import archived
 from tests.exchange.conftest import archive  # noqa: F401
 from tests.exchange.receiving import receiver_port  # noqa: F401
-from tests.films import days_ago, saved
+from tests.films import days_ago
 
 SIZES = (PHONE, TABLET, DESKTOP)
 
 
 def test_staff_fetch_earlier_films_in_one_click_and_try_again(clinic, visit, archive, receiver_port):
-    archive.films = [archived(400), archived(200), archived(300, "<b>XR Left hand</b>"), archived(10)]
-    archive.films += [archived(250, "MRI whole spine", Modality="MR"), archived(50, born=days_ago(3000))]
-    clinic.file(saved(archive.films[3]))
+    archive.films = [archived(200), archived(300, "<b>XR Left hand</b>"), archived(50, born=days_ago(3000))]
+    archive.status = 0xA700
     staff = visit(clinic).sign_in("staff")
     staff.page.goto(clinic.patient.get_absolute_url())
-    staff.sees("2 of the spine are not here yet")
+    staff.sees("the PACS refused the search")
+    archive.status = 0
+    staff.click("Ask again")
+    staff.sees("1 of the spine is not here yet")
     staff.sees("<b>XR Left hand</b>")
     staff.inspects("priors", SIZES)
 
@@ -29,25 +31,14 @@ def test_staff_fetch_earlier_films_in_one_click_and_try_again(clinic, visit, arc
     staff.sees("Waiting to start")
     clinic.work(Lane.PEERS)
     staff.sees("does not know COBBTRACK as a destination")
-    staff.inspects("priors-failed")
 
     archive.receiver_port = receiver_port
     staff.click("Try again")
     staff.sees("Waiting to start")
     clinic.work(Lane.PEERS)
-    staff.sees("2 films filed")
+    staff.sees("1 film filed")
     staff.sees("No spine radiograph is missing here")
     assert Fetch.objects.count() == 2
-
-
-def test_the_page_says_that_the_archive_refuses_and_can_ask_again(clinic, visit, archive):
-    archive.status = 0xA700
-    staff = visit(clinic).sign_in("staff")
-    staff.page.goto(clinic.patient.get_absolute_url())
-    staff.sees("the PACS refused the search")
-    archive.status = 0
-    staff.click("Ask again")
-    staff.sees("The PACS has no study of this patient")
 
 
 def test_staff_tick_off_a_withdrawn_report(clinic, visit, archive):

@@ -119,15 +119,7 @@ def test_schemathesis_finds_nothing(site, tmp_path):
         '[checks.positive_data_acceptance]\nexpected-statuses = ["2xx", "400", "404", "409"]\n'
     )
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/"]
-    options = [
-        "--header",
-        f"Authorization: Bearer {site.token}",
-        "--phases",
-        "fuzzing",
-        "--max-examples",
-        "3",
-        "--seed",
-        "1",
-    ]
-    done = subprocess.run([*command, *options, "--checks", "all"], cwd=tmp_path, capture_output=True, text=True)
+    options = ["--header", f"Authorization: Bearer {site.token}", "--checks", "all"]
+    amount = ["--phases", "fuzzing", "--max-examples", "3", "--seed", "1"]
+    done = subprocess.run([*command, *options, *amount], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:]

@@ -133,6 +133,7 @@ def test_films_that_go_to_another_receiver_are_no_success(clinic, archive):
 
 
 def test_a_refused_search_is_told_from_silence(clinic, archive):
+    assert "The PACS has no study of this patient" in listed(clinic)
     archive.status = 0xA700
     assert "refused the search (status 0xA700)" in listed(clinic)
     archive.entity.require_calling_aet = ["SOMEONE"]

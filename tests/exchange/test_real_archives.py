@@ -15,7 +15,7 @@ def test_orthanc_and_dcmqrscp():
     isolated = [unshare, "--net", "--map-root-user"]
     if subprocess.run([*isolated, "true"]).returncode:
         needs.lacking("the right to make a network namespace")
-    inside = [sys.executable, "-m", "pytest", "-q", Path(__file__).with_name("real_archives.py")]
+    inside = [sys.executable, "-m", "pytest", "-q", "-n", "0", Path(__file__).with_name("real_archives.py")]
     # PostgreSQL is outside that network.
     environment = {name: value for name, value in os.environ.items() if name != "COBBTRACK_TEST_POSTGRES"}
     done = subprocess.run(
