@@ -57,6 +57,14 @@ def test_a_record_is_named_by_its_kind_and_day(clinic):
     assert noted.startswith("Sam Staff (staff) recorded the growth entry of 11 Jun 2024.")
 
 
+def test_a_merge_and_its_undo_say_what_the_kept_record_gained_and_lost(clinic):
+    duplicate = clinic.register("B-2", "Ada Lovelace")
+    duplicate.amend(diagnosis="congenital")
+    merging.undo(merging.merge(duplicate, clinic.patient, clinic.staff), clinic.staff)
+    merged, undone = trail(clinic, patient="A-1", kind="change")[-2:]
+    assert merged.endswith("Diagnosis: Congenital") and undone.endswith("Diagnosis: from Congenital to none")
+
+
 def test_signing_in_and_out_and_changing_a_password_are_recorded(clinic):
     sign_in("surgeon", "a guess")
     client = sign_in("surgeon")
