@@ -3,6 +3,7 @@ from django.utils import timezone
 
 from cobbtrack.accounts.audit import COMMAND_LINE
 from measurements.models import Delivery, Job, Webhook
+from measurements.services.archive import reports
 from measurements.services.films import amending, review
 from measurements.services.outbound import delivery
 from measurements.services.writing import Refusal
@@ -119,3 +120,9 @@ def test_the_secret_is_shown_once_and_no_reload_adds_it_again(clinic, settings):
         "has a webhook already"
         in administrator.post("/administration/deliveries/", {"url": "https://ehr.test/hook"}).text
     )
+
+
+def test_a_report_that_no_longer_stands_is_not_resent(clinic):
+    sent = Delivery.objects.create(channel="pacs", event=reports.SENT, payload={"report": None}, state="delivered")
+    with pytest.raises(Refusal, match="withdrawn or replaced"):
+        delivery.resend(sent, clinic.administrator)
