@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import requests
+from django.utils.html import strip_tags
 
 from cobbtrack.accounts import access
 from measurements.models import Radiograph
@@ -29,4 +30,4 @@ def test_the_second_click_gets_the_first_ones_message(clinic, monkeypatch):
         browser.submit(requests.post, clinic.url + page.path, page.fields, cookies=cookies, allow_redirects=False)
         assert has_begun.wait(60)
         second = requests.post(clinic.url + page.path, page.fields, cookies=cookies)
-    assert "Filed 1 film for Ada Lovelace" in second.text and Radiograph.objects.count() == 1
+    assert "Filed 1 film for Ada Lovelace" in strip_tags(second.text) and Radiograph.objects.count() == 1

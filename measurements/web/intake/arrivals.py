@@ -11,6 +11,7 @@ from django.db.models import Count, Max, QuerySet
 from django.http import FileResponse, Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
+from django.utils.html import format_html, format_html_join
 from django.views.decorators.http import require_POST
 
 from cobbtrack.accounts import audit
@@ -22,6 +23,7 @@ from measurements.services.intake.batches import NotYours, Proposal
 from measurements.services.intake.filing import Outcome
 from measurements.services.intake.incoming import Circumstances
 from measurements.services.writing import Refusal
+from measurements.web.clinic.presence import name_in_notice
 from measurements.web.intake.forms import ArrivalForm
 from measurements.web.shortcuts import patient_or_404, show_refusal
 
@@ -68,8 +70,8 @@ def _report(request: SignedInRequest, outcomes: list[Outcome], failed_count: int
     filed = [outcome.film for outcome in outcomes if outcome.kind == "filed" and outcome.film]
     if filed:
         patients = dict.fromkeys(film.patient for film in filed)
-        names = ", ".join(f"{patient.name} ({patient.mrn})" for patient in patients)
-        messages.success(request, f"Filed {_films(len(filed))} for {names}. Measuring has started.")
+        names = format_html_join(", ", "{} ({})", ((name_in_notice(patient), patient.mrn) for patient in patients))
+        messages.success(request, format_html("Filed {} for {}. Measuring has started.", _films(len(filed)), names))
     ticked_count = sum(name.endswith("-include") for name in request.POST)
     if others := ticked_count - len(filed) - failed_count:
         messages.info(request, f"{_films(others)} had been filed, discarded or taken over already.")
