@@ -120,6 +120,7 @@ def test_schemathesis_finds_nothing(site, tmp_path):
     )
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{site.url}/api/v1/schema/"]
     options = ["--header", f"Authorization: Bearer {site.token}", "--checks", "all"]
-    amount = ["--phases", "fuzzing", "--max-examples", "3", "--seed", "1"]
-    done = subprocess.run([*command, *options, *amount], cwd=tmp_path, capture_output=True, text=True)
+    # Every phase takes minutes, which CI can spare.
+    amount = ["--max-examples", "10"] if needs.SKIP_NOTHING else ["--phases", "fuzzing", "--max-examples", "3"]
+    done = subprocess.run([*command, *options, *amount, "--seed", "1"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-8000:]
