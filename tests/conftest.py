@@ -25,6 +25,12 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Tests that mostly wait for a killed process go first, so that others can use the processor meanwhile."""
+    items.sort(key=lambda item: "fragile_site" not in item.fixturenames)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _databases_of_sites(django_db_blocker):
     Database.unblocked = django_db_blocker.unblock

@@ -21,6 +21,9 @@ UNUSED_FEATURES = (
     "PreloadTopChromeWebUI,SpareRendererForSitePerProcess,PaintHolding,"
     "HttpsUpgrades,Translate,OptimizationHints,MediaRouter"
 )
+TWO_FRAMES = (
+    "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"  # for what a resize redraws
+)
 expect.set_options(timeout=60_000)
 
 
@@ -68,12 +71,14 @@ class Visitor:
     def inspects(self, name, sizes=(TABLET, DESKTOP)):
         """No serious accessibility finding, and nothing wider than the screen, at any width."""
         self.page.wait_for_load_state()
+        expect(self.page.locator("[aria-busy=true]")).to_have_count(0)
         findings = Axe().run(self.page).response["violations"]
         assert [(f["id"], f["nodes"][0]["html"]) for f in findings if f["impact"] in ("serious", "critical")] == [], (
             name
         )
         for size in sizes:
             self.page.set_viewport_size(size)
+            self.page.evaluate(TWO_FRAMES)
             self.page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
             if folder := os.environ.get("COBBTRACK_TEST_SCREENSHOTS"):
                 self.page.wait_for_timeout(400)

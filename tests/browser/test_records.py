@@ -21,6 +21,7 @@ def test_an_imports_questions_are_answered_without_choosing_the_file_again(clini
     staff.page.get_by_label("4 March").check()
     staff.sees("£ucja W¹s")
     staff.fill({"Encoding": "Central European (Windows-1250)"})
+    staff.sees("Łucja Wąs")
     expect(staff.page.get_by_label("Ada Lovelace (A-1")).to_be_checked()
     staff.inspects("import", EVERY_WIDTH)
     staff.click("Import")

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from cobbtrack.accounts.models import AuditEvent
 from measurements.models import Arrival, Patient, Radiograph
@@ -21,7 +22,7 @@ def test_a_new_patient_is_created_once_and_a_missing_sex_is_unknown(clinic):
         drop(clinic, dicom(mrn="N-9", name="Nia New"))
     page = add_films(clinic)
     assert page.text.count("New patient: Nia New") == 2
-    assert "Filed 2 films for Nia New (N-9)" in page.submit().text
+    assert "Filed 2 films for Nia New (N-9)" in strip_tags(page.submit().text)
     assert Patient.objects.get(mrn="N-9").get_sex_display() == "Unknown"
 
 
@@ -32,7 +33,7 @@ def test_a_typed_number_shows_its_patient_before_anything_is_filed(clinic):
     assert "This is Bo Berg (B-2" in page.text and not Radiograph.objects.exists()
     page = page.submit({latest(): {"mrn": "a-1"}})
     assert "This is Ada Lovelace (A-1" in page.text and not Radiograph.objects.exists()
-    assert "Filed 1 film for Ada Lovelace" in page.submit().text
+    assert "Filed 1 film for Ada Lovelace" in strip_tags(page.submit().text)
 
 
 def test_an_unknown_number_files_nothing_and_keeps_what_was_typed(clinic):
@@ -138,7 +139,7 @@ def test_a_waiting_film_is_matched_once_its_patient_exists(clinic):
     by_pacs(clinic, dicom(mrn="N-9", name="Nia New"))
     clinic.register("N-9", "Nia New", BORN)
     clinic.browser("staff").post(reverse("take_over"), {"films": latest().pk})
-    assert "Filed 1 film for Nia New" in add_films(clinic).submit().text
+    assert "Filed 1 film for Nia New" in strip_tags(add_films(clinic).submit().text)
 
 
 def test_filing_twice_is_a_success(clinic):
@@ -182,7 +183,7 @@ def test_a_patients_own_page_keeps_a_film_that_is_given_to_another(clinic):
     drop(clinic, jpeg(), clinic.patient)
     page = OpenPage(clinic.browser("staff"), reverse("intake", args=[clinic.patient.pk]))
     page = page.submit({latest(): {"mrn": "B-2", "acquired_on": days_ago(3)}})
-    assert "Filed 1 film for Bo Berg" in page.submit().text
+    assert "Filed 1 film for Bo Berg" in strip_tags(page.submit().text)
 
 
 def test_a_chosen_brace_survives_the_pacs_sending_the_same_film(clinic):

@@ -6,7 +6,6 @@ import pytest
 
 from measurements.network import engines
 from measurements.network.reader import FilmReader
-from measurements.network.torch_engine import TorchEngine
 from measurements.network.weights import SHIPPED_WEIGHTS
 from measurements.spine.curves import corners_of
 from tests.films import phantom, png
@@ -26,6 +25,8 @@ main(sys.argv[1:])
 
 def test_both_engines_run_the_same_detector(reader, monkeypatch):
     """Fails too if the detector was changed and its graphs were not exported again."""
+    from measurements.network.torch_engine import TorchEngine  # slow to import, so only where it runs
+
     by_onnx = corners_of(read(reader, PIXELS).vertebrae)
     monkeypatch.setattr(reader, "engine", TorchEngine(SHIPPED_WEIGHTS, "cpu"))
     assert corners_of(read(reader, PIXELS).vertebrae) == pytest.approx(by_onnx, abs=0.11)

@@ -102,7 +102,7 @@ def _surgeons_not_told(patient: Patient | None) -> Iterator[Notice]:
         recipients[reason].add(recipient_id)
         patients[reason].add(patient_id)
     for reason, recipient_ids in recipients.items():
-        names = ", ".join(sorted(str(user) for user in User.objects.filter(pk__in=recipient_ids)))
+        names = ", ".join(sorted(str(user) for user in User.objects.filter(pk__in=filter(None, recipient_ids))))
         who = f"No e-mail has reached {names}" if names else "Nobody was e-mailed"
         count = len(patients[reason])
         about = "this patient's high alert" if patient else f"{count} patient{pluralize(count)} with a high alert"

@@ -76,7 +76,8 @@ def _rewrite_the_database() -> None:
             cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         else:
             # Never waiting for a lock, since every reader would queue behind it.
-            for table in {*ways_to_patient(), AuditValues, RememberedRequest} - NAMELESS:
+            tables: set[Table] = {*ways_to_patient(), AuditValues, RememberedRequest}
+            for table in tables - NAMELESS:
                 cursor.execute(f"VACUUM (FULL, ANALYZE, SKIP_LOCKED) {table._meta.db_table}")
 
 

@@ -62,7 +62,8 @@ class PolicyForm(EditForm, forms.Form):
 
 def _versions() -> list[dict[str, Any]]:
     """Newest first, each with all its numbers and with how it differs from the one before."""
-    rows, earlier = [], None
+    rows = []
+    earlier: Policy | None = None
     for version in PolicyVersion.objects.select_related("author").order_by("pk"):
         numbers = [(number.metadata["label"], amount_text(version.policy, number)) for number in fields(Policy)]
         changes = differences(earlier, version.policy) if earlier else []
