@@ -4,6 +4,7 @@ import html
 import re
 from datetime import date, timedelta
 
+import numpy as np
 import pytest
 from django.db import DatabaseError, connection, transaction
 from django.utils import timezone
@@ -12,10 +13,11 @@ from cobbtrack.accounts import audit
 from cobbtrack.accounts.models import AuditEvent, AuditValues
 from measurements.models import Growth
 from measurements.services.care import growth
+from measurements.services.films import amending, comparing
 from measurements.services.records import erasing, merging
 from tests.accounts.people import edit, sign_in, totp_code, turn_totp_on
 from tests.clinic import PASSWORD
-from tests.films import dicom
+from tests.films import dicom, encoded
 
 
 def trail_page(clinic, **search):
@@ -55,6 +57,25 @@ def test_a_record_is_named_by_its_kind_and_day(clinic):
     filed, noted = trail(clinic, kind="change")[-2:]
     assert filed == "Sam Staff (staff) filed the lateral film of 10 Jun 2024."
     assert noted.startswith("Sam Staff (staff) recorded the growth entry of 11 Jun 2024.")
+
+
+def test_a_moved_film_says_from_whom_and_to_whom(clinic):
+    film = clinic.file(dicom(), acquired_on=date(2024, 6, 10))
+    amending.move(film, clinic.register("B-2", "Bo Berg"), clinic.staff)
+    assert trail(clinic, patient="A-1", kind="change")[-1].endswith(
+        "it was moved to another patient, from Ada Lovelace (A-1) to Bo Berg (B-2)."
+    )
+
+
+def test_a_hand_measurement_gives_its_values(clinic):
+    film = clinic.measured(data=encoded(np.zeros((1500, 700), np.uint8), "PNG"))
+    clinic.correct(film, 32)
+    assert trail(clinic, actor="surgeon")[-1].endswith("measured by hand. Thoracic: 32° at T5–T12")
+
+
+def test_a_relinked_curve_gives_its_old_and_new_link(clinic):
+    comparing.relink(clinic.measured().tracked_curves.first(), None, True, clinic.surgeon)
+    assert trail(clinic, actor="surgeon")[-1].endswith("Link: from automatic to a new curve")
 
 
 def test_a_merge_and_its_undo_say_what_the_kept_record_gained_and_lost(clinic):

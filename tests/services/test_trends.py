@@ -2,6 +2,7 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from cobbtrack.accounts.models import AuditValues
 from measurements.models import TrackedCurve, Treatment
 from measurements.models.measurements import FilmCurve
 from measurements.services.care import treatments
@@ -72,6 +73,9 @@ def test_a_film_that_was_cut_short_takes_its_levels_from_a_later_whole_one(clini
     clinic.measured(32, 10)
     assert levels(cut) == ("T3", upper)
     assert [version.renumbered_by for version in cut.measurements.order_by("version")] == [0, 2]
+    assert AuditValues.objects.get(event__what__startswith="renumbered").changes == [
+        {"label": "levels", "old": "T1–L3", "new": "T3–L5"}
+    ]
     clinic.measured(30, 5)
     assert cut.measurements.count() == 2
 

@@ -31,7 +31,9 @@ def changing(
         before, day = film.study.patient_id, film.study.acquired_on
         yield
         reports.send_if_signed(film)
-        concerned = {before, film.study.patient_id}
-        audit.changed(actor, f"changed film {film.pk}: it {deed}", *concerned, changes=changes)
+        after = film.study.patient_id
+        concerned = {before, after}
+        move = "" if before == after else f", from patient {before} to patient {after}"
+        audit.changed(actor, f"changed film {film.pk}: it {deed}{move}", *concerned, changes=changes)
         for patient_id in concerned:
             reevaluate(patient_id, f"The film of {day_text(day)} {deed}{detail}.")

@@ -1,8 +1,9 @@
 """A surgeon's word on what a film's curves are compared with."""
 
-from cobbtrack.accounts.audit import Actor
+from cobbtrack.accounts.audit import Actor, Change
 from cobbtrack.accounts.permissions import Permission, require
 from measurements.models import Radiograph, TrackedCurve
+from measurements.progression.wording import day_text
 from measurements.services.films.changing import changing
 from measurements.services.films.versions import touch
 from measurements.services.writing import Refusal
@@ -32,11 +33,18 @@ def set_reference(film: Radiograph, is_reference: bool, actor: Actor) -> None:
         touch(film, None, is_reference=is_reference)
 
 
+def _link_text(same_as: TrackedCurve | None, is_new: bool) -> str:
+    if same_as:
+        return f"the same as one on the film of {day_text(same_as.radiograph.study.acquired_on)}"
+    return "a new curve" if is_new else "automatic"
+
+
 def relink(curve: TrackedCurve, same_as: TrackedCurve | None, is_new: bool, actor: Actor) -> None:
     """Say which curve this is; with neither `same_as` nor `is_new`, leave it to the tracking again."""
     require(actor, Permission.SIGN_OFF_FILMS)
     film = curve.radiograph
-    with changing(film, actor, "had a curve re-linked"):
+    link = Change("link", _link_text(curve.same_as, curve.is_new), _link_text(same_as, is_new))
+    with changing(film, actor, "had a curve re-linked", changes=[link]):
         if same_as and (same_as.radiograph.patient != film.patient or same_as.radiograph == film):
             raise Refusal("A curve can only be linked to one on another film of the same patient.")
         TrackedCurve.objects.filter(same_as=curve).update(same_as=None)

@@ -48,6 +48,15 @@ def differences(before: Measurement, after: Measurement, trend: Trend) -> list[C
     return curves or [change for change in _of_parameters(before, after, trend) if change.old != change.new]
 
 
+def first_values(version: Measurement, trend: Trend) -> list[Change]:
+    """What a film that had no value gains: its curves or, with none, its parameters."""
+    curves = [
+        Change(curve_title(curve, trend), None, f"{curve.shown_deg}° at {curve.upper}–{curve.lower}")
+        for curve in version.curves_seen(version.radiograph.facing)
+    ]
+    return curves or [Change(value.name, None, value.text) for value in alignment.parameters(version, trend.treatments)]
+
+
 def _text(change: Change) -> str:
     if change.old is None:
         return f"{change.label} added, {change.new}"

@@ -57,7 +57,11 @@ def _shifted_curves(read: Measurement, vertebrae: Sequence[Vertebra], shift: int
     return stored
 
 
-def _renumber(film: Radiograph, read: Measurement, shift: int) -> bool:
+def _span(vertebrae: Sequence[Vertebra]) -> str:
+    return f"{vertebrae[0].level}–{vertebrae[-1].level}"
+
+
+def _renumber(film: Radiograph, current: Measurement, read: Measurement, shift: int) -> bool:
     vertebrae = [
         replace(vertebra, level=LEVELS[LEVELS.index(vertebra.level) + shift])
         for vertebra in read.spine
@@ -75,7 +79,9 @@ def _renumber(film: Radiograph, read: Measurement, shift: int) -> bool:
         **{name: getattr(read, name) for name in (*CARRIED_OVER, *Measurement.PICTURE_FIELDS)},
     )
     versions.make_current(film, measurement)
-    audit.changed(audit.SYSTEM, f"renumbered film {film.pk} to agree with the other films", film.study.patient_id)
+    deed = f"renumbered film {film.pk} to agree with the other films"
+    levels = audit.Change("levels", _span(current.spine), _span(vertebrae))
+    audit.changed(audit.SYSTEM, deed, film.study.patient_id, changes=[levels])
     return True
 
 
@@ -87,7 +93,7 @@ def make_levels_agree(trend: Trend) -> bool:
     read = {film_id: _as_read(measurement) for film_id, measurement in current.items()}
     shifts = settle_levels([_numbered(trend.films[film_id], measurement) for film_id, measurement in read.items()])
     changed = [
-        _renumber(trend.films[film_id], read[film_id], shift)
+        _renumber(trend.films[film_id], current[film_id], read[film_id], shift)
         for film_id, shift in shifts.items()
         if shift != current[film_id].renumbered_by
     ]

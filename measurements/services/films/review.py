@@ -11,7 +11,7 @@ from measurements.models import Measurement, Radiograph
 from measurements.models.films import View
 from measurements.services.films import amending, drafts, versions
 from measurements.services.films.changing import changing, refresh
-from measurements.services.films.differences import differences, differences_text
+from measurements.services.films.differences import differences, differences_text, first_values
 from measurements.services.films.drafts import DrawnCurve as DrawnCurve
 from measurements.services.films.drafts import Marks as Marks
 from measurements.services.writing import Conflict, Refusal, writing
@@ -94,9 +94,14 @@ def correct(
 
     new.author = new.reviewed_by = surgeon
     new.reviewed_at = timezone.now()
-    changes = differences(current, new, trend_of(film.patient))
-    deed = "was corrected" if current.has_values else "was measured by hand"
-    with changing(film, surgeon, deed, f": {differences_text(changes)}" if changes else "", changes):
+    trend = trend_of(film.patient)
+    if current.has_values:
+        changes = differences(current, new, trend)
+        deed, detail = "was corrected", f": {differences_text(changes)}" if changes else ""
+    else:
+        changes = first_values(new, trend)
+        deed, detail = "was measured by hand", ""
+    with changing(film, surgeon, deed, detail, changes):
         if current.quarter_turns != new.quarter_turns:
             film.amend(facing="", is_facing_by_person=False)  # the side was given for another picture
         versions.save_as_next(new)
