@@ -55,6 +55,7 @@ class Visitor:
         page.get_by_role("button", name=name, exact=True).or_(page.get_by_role("link", name=name, exact=True)).or_(
             page.locator(f'summary:text-is("{name}")')
         ).last.click()
+        page.wait_for_load_state("domcontentloaded")  # a new page's scripts have run by then
 
     def fill(self, values, button=None):
         for label, value in values.items():

@@ -75,6 +75,16 @@ def test_a_folder_with_a_disc_shows_each_files_path_and_outcome(clinic, sam, tmp
     sam.sees("Filed 2 films")
 
 
+def test_a_film_chosen_before_the_pages_script_has_come_is_sent(clinic, sam):
+    slow = []
+    sam.page.route("**/intake.js", lambda route: slow.append(route))
+    with sam.page.expect_request("**/intake.js"):
+        sam.page.goto(reverse("intake"), wait_until="commit")
+    sam.page.get_by_label("Choose files").set_input_files({"name": "a.jpg", "mimeType": "image/jpeg", "buffer": jpeg()})
+    slow[0].continue_()
+    expect(row(sam, "a.jpg")).to_be_visible()
+
+
 def test_a_film_dragged_onto_the_page_again_counts_once(clinic, sam):
     clinic.file(jpeg(), acquired_on=days_ago(3))
     sam.page.goto(reverse("intake", args=[clinic.patient.pk]))

@@ -81,10 +81,14 @@ function enqueue(files) {
   queue = queue.then(() => sendAll(files)).catch((error) => (sending.lastElementChild.textContent = error.message));
 }
 
-zone.addEventListener("change", ({ target }) => {
-  enqueue([...target.files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
-  target.value = "";
-});
+function takeChosen(input) {
+  enqueue([...input.files].map((file) => ({ file, path: file.webkitRelativePath || file.name })));
+  input.value = "";
+}
+
+zone.addEventListener("change", ({ target }) => takeChosen(target));
+// On a slow network, files can be chosen before this script has come.
+zone.querySelectorAll("[type=file]").forEach(takeChosen);
 document.addEventListener("dragover", (event) => {
   event.preventDefault();
   zone.classList.add("over");
