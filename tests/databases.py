@@ -27,10 +27,11 @@ class Database:
 
     def __init__(self, folder, is_migrated=True):
         self.name = f"site_{uuid.uuid4().hex}" if POSTGRES else str(folder / SQLITE_FILE)
+        if is_migrated:
+            folder.mkdir(parents=True, exist_ok=True)
         if POSTGRES:
             _on_the_server(f"CREATE DATABASE {self.name} TEMPLATE {_migrated().name if is_migrated else 'DEFAULT'}")
         elif is_migrated:
-            folder.mkdir(parents=True, exist_ok=True)
             shutil.copy(_migrated().name, self.name)
 
     @property
