@@ -37,6 +37,15 @@ def _databases_of_sites(django_db_blocker):
 
 
 @pytest.fixture(scope="session")
+def django_db_setup(_databases_of_sites, tmp_path_factory):
+    """A copy of the sites' database, so that a process migrates once."""
+    database = Database(tmp_path_factory.mktemp("database"))
+    connections.settings["default"]["NAME"] = database.name
+    yield
+    database.drop()
+
+
+@pytest.fixture(scope="session")
 def reader():
     from measurements.network.reader import FilmReader
 

@@ -44,7 +44,14 @@ class Visitor:
         )
         page.on("dialog", lambda dialog: dialog.accept())
 
-    def sign_in(self, username, password=PASSWORD):
+    def sign_in(self, role, path="/"):
+        """Open a page with the session that signing in gives."""
+        cookies = self.site.browser(role).cookies.values()
+        self.page.context.add_cookies([{"name": c.key, "value": c.value, "url": self.site.url} for c in cookies])
+        self.page.goto(path)
+        return self
+
+    def type_password(self, username, password=PASSWORD):
         self.page.goto("/")
         self.fill({"Username": username, "Password": password}, "Sign in")
         expect(self.page.get_by_role("heading", name="Worklist")).to_be_visible()

@@ -12,9 +12,7 @@ from tests.films import days_ago
 
 
 def opened(visit, clinic, path):
-    surgeon = visit(clinic).sign_in("surgeon")
-    surgeon.page.goto(path)
-    return surgeon
+    return visit(clinic).sign_in("surgeon", path)
 
 
 def visit_of(patient):

@@ -53,7 +53,7 @@ def test_two_real_films_give_an_overlay_a_trend_and_an_alert(new_site, visit):
 
 def test_the_demo_clinic(new_site, visit):
     site = new_site().start("demo")
-    demo = visit(site).sign_in("demo", re.search(r"each start: (\S+)", site.log)[1])
+    demo = visit(site).type_password("demo", re.search(r"each start: (\S+)", site.log)[1])
     expect(demo.page.get_by_text("Synthetic demo")).to_be_visible()
     rows = [" ".join(text.split()[:2]) for text in demo.page.locator("tbody tr").all_inner_texts()]
     assert set(rows[:3]) == {"High Leo", "High Maya", "High Tomas"}

@@ -14,8 +14,7 @@ OUT-5;Ada Lovelace;{BORN};01.02.2023;lumbar;18;from Leeds
 
 
 def test_an_imports_questions_are_answered_without_choosing_the_file_again(clinic, visit):
-    staff = visit(clinic).sign_in("staff")
-    staff.page.goto("/patients/import/")
+    staff = visit(clinic).sign_in("staff", "/patients/import/")
     file = {"name": "past.csv", "mimeType": "text/csv", "buffer": SHEET.encode("cp1250")}
     staff.page.get_by_label("CSV or xlsx file").set_input_files(file)
     staff.page.get_by_label("4 March").check()

@@ -1,18 +1,16 @@
+"""torch is slow to import, so only the tests that run it do."""
+
 import json
 
 import numpy as np
 import pytest
-import torch
 from click.testing import CliRunner
 
 from measurements.cli import main
-from measurements.network.detector import load_detector, save_detector
 from measurements.network.reader import FilmReader
 from measurements.network.weights import SHIPPED_WEIGHTS
 from measurements.training import framing
 from measurements.training.labelled import patient_folds, read_labelled_set
-from measurements.training.samples import Samples, Source
-from measurements.training.trainer import Recipe, blended, train
 
 
 def cobbtrack(*arguments):
@@ -43,6 +41,8 @@ def test_labels_follow_the_bent_film(seed):
 
 
 def test_samples_are_seeded_and_sound(labelled_set):
+    from measurements.training.samples import Samples, Source
+
     samples = Samples([Source(read_labelled_set(labelled_set), 1, 1)], seed=3)
     assert all(
         np.isfinite(samples[number].film).all() and np.isfinite(samples[number].corners).all() for number in range(40)
@@ -50,14 +50,20 @@ def test_samples_are_seeded_and_sound(labelled_set):
     assert np.array_equal(samples[5].film, samples[5].film) and not np.array_equal(samples[5].film, samples[6].film)
 
 
+def train_on(films, folder, report, **recipe):
+    """The first film validates."""
+    from measurements.training.samples import Source
+    from measurements.training.trainer import Recipe, train
+
+    recipe = Recipe(SHIPPED_WEIGHTS, batch=2, seed=1, validate_every=1, device="cpu", loaders=0, **recipe)
+    return train([Source(films[1:], 1, 1)], films[:1], recipe, folder, report)
+
+
 def test_a_resumed_run_ends_where_an_unbroken_one_does(labelled_set, tmp_path):
-    films = read_labelled_set(labelled_set)
-    recipe = Recipe(
-        SHIPPED_WEIGHTS, steps=2, batch=2, rate=1e-2, seed=1, validate_every=1, patience=9, device="cpu", loaders=0
-    )
+    import torch
 
     def run(name, report=lambda progress: None):
-        train([Source(films[1:], 1, 1)], films[:1], recipe, tmp_path / name, report)
+        train_on(read_labelled_set(labelled_set), tmp_path / name, report, steps=2, rate=1e-2, patience=9)
         return torch.load(tmp_path / name / "checkpoint.pt")["model"]
 
     with pytest.raises(ZeroDivisionError):
@@ -69,12 +75,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(labelled_set, tmp_path):
 
 def test_a_run_that_gets_worse_stops_early_and_keeps_its_start(labelled_set, tmp_path):
     films, steps = read_labelled_set(labelled_set), []
-    recipe = Recipe(
-        SHIPPED_WEIGHTS, steps=50, batch=2, rate=5, seed=1, validate_every=1, patience=2, device="cpu", loaders=0
-    )
-    weights = train(
-        [Source(films[1:], 1, 1)], films[:1], recipe, tmp_path, lambda progress: steps.append(progress.step)
-    )
+    weights = train_on(films, tmp_path, lambda progress: steps.append(progress.step), steps=50, rate=5, patience=2)
     assert steps == [1, 2]
     assert (
         FilmReader(weights).read_path(films[0].path)[0].major_angle_deg
@@ -118,6 +119,9 @@ def test_a_file_that_is_no_labelled_set(tmp_path):
 
 
 def test_blending(tmp_path):
+    from measurements.network.detector import load_detector, save_detector
+    from measurements.training.trainer import blended
+
     other = load_detector(SHIPPED_WEIGHTS)
     other.view.bias.data += 4
     save_detector(other, tmp_path / "other", {})
