@@ -44,4 +44,6 @@ def to_eight_bits(values: NDArray[Any]) -> NDArray[np.uint8]:
     for _ in range(10):
         steps = np.minimum(steps, WIDEST_STEP * steps.sum())
     greys = np.concatenate([[0], steps.cumsum()]) * 255 / steps.sum()
+    if values.dtype in (np.uint8, np.uint16):  # far fewer possible values than pixels
+        return np.interp(np.arange(int(values.max()) + 1), knots, greys + 0.5).astype(np.uint8)[values]
     return np.asarray(np.interp(values, knots, greys + 0.5), np.uint8)
