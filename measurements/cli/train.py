@@ -1,5 +1,7 @@
 """`cobbtrack train`."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,9 @@ from measurements.cli.options import FILE, FOLDER, plain_errors
 from measurements.network.weights import SHIPPED_WEIGHTS
 
 POSITIVE = click.IntRange(1)
-NO_TORCH = 'Training needs torch, which the plain install leaves out. Run: pip install "cobbtrack[train]"'
+# By this Python, since the `pip` on the path may belong to another environment.
+INSTALL_TORCH = f'{shlex.quote(sys.executable)} -m pip install "cobbtrack[train]"'
+NO_TORCH = f"Training needs torch, which the plain install leaves out. Run: {INSTALL_TORCH}"
 
 
 class NeedsTorch(click.Command):

@@ -59,4 +59,4 @@ def test_measuring_needs_no_torch_and_leaves_no_device_id(tmp_path):
 
 def test_training_without_the_extra_names_the_command(tmp_path):
     result = plain_cobbtrack("train", home=tmp_path)
-    assert result.returncode == 1 and 'pip install "cobbtrack[train]"' in result.stderr
+    assert result.returncode == 1 and f'{sys.executable} -m pip install "cobbtrack[train]"' in result.stderr
