@@ -28,7 +28,10 @@ class LabelledFilm:
 
     @property
     def patient(self) -> str:
-        return str(self.facts.get("patient", self.path))
+        """A film that names none is a patient of its own."""
+        stated = self.facts.get("patient")
+        label = "" if stated is None else " ".join(str(stated).split())
+        return label or str(self.path)
 
     @property
     def first_level(self) -> int | None:

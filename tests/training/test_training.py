@@ -1,6 +1,7 @@
 """torch is slow to import, so only the tests that run it do."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from measurements.cli import main
 from measurements.network.reader import FilmReader
 from measurements.network.weights import SHIPPED_WEIGHTS
 from measurements.training import framing
-from measurements.training.labelled import patient_folds, read_labelled_set
+from measurements.training.labelled import LabelledFilm, patient_folds, read_labelled_set
 
 
 def cobbtrack(*arguments):
@@ -21,6 +22,12 @@ def test_a_patients_films_stay_in_one_fold(labelled_set):
     folds = patient_folds(read_labelled_set(labelled_set), 4, seed=0)
     assert sum(map(len, folds)) == 12
     assert [len({film.patient for film in fold}) for fold in folds] == [2] * 4
+
+
+def test_spaces_make_no_new_patient_and_films_without_one_are_not_lumped_together():
+    stated = ["A 1", " A\u00a01 ", 0, None, None, ""]
+    films = [LabelledFilm(Path(f"{n}.png"), np.empty(0), {"patient": each}) for n, each in enumerate(stated)]
+    assert [film.patient for film in films] == ["A 1", "A 1", "0", "3.png", "4.png", "5.png"]
 
 
 @pytest.mark.parametrize("seed", range(12))
