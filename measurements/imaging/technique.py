@@ -11,9 +11,9 @@ from measurements.imaging.header import FilmView, Posture
 
 T = TypeVar("T")
 
-OF_THE_IMAGE = ("SeriesDescription", "ImageComments")
-OF_THE_STUDY = ("ProtocolName", "StudyDescription")
-DESCRIPTIONS = (*OF_THE_IMAGE, *OF_THE_STUDY)  # the most particular first
+# The most particular first. Devices write words in ViewPosition too.
+OF_THE_IMAGE = ("SeriesDescription", "ImageComments", "ViewPosition")
+OF_THE_STUDY = ("ProtocolName", "StudyDescription", "PerformedProcedureStepDescription")
 
 VIEW_POSITIONS: dict[str, FilmView] = {
     **dict.fromkeys(("AP", "PA"), "frontal"),
@@ -25,19 +25,28 @@ VIEW_WORDS: dict[FilmView, str] = {
     "lateral": r"\b(lat|lateral|sagittal)\b(?!.*(bend|flex|decub))",
 }
 OTHER_VIEW_WORDS = r"\b(obliques?|obl|decub|decubitus)\b"
+UNDENIED = r"\b(?<!\bno )(?<!\bnon )(?<!\bnot )(?<!without )(?<!w/o )"
+BENDING = r"(bend(?!\w* brace)|sidebend|side flex|fulcrum|traction|flexion)"  # a "bending brace" is a kind of brace
 POSTURE_WORDS: dict[Posture, str] = {
-    "bending": r"\b(bend|sidebend|fulcrum|traction|flexion)",
-    "supine": r"\b(supine|lying|recumbent|prone|decub|decubitus)\b(?! (side ?)?bend)",
-    "sitting": r"\b(sitting|seated|semi ?erect)",
-    "standing": r"\b(standing|(?<!semi )erect|upright)\b(?! (side ?)?bend)",
+    "bending": rf"{UNDENIED}{BENDING}",
+    "supine": rf"{UNDENIED}(supine|lying|recumbent|prone|decub|decubitus)\b(?! (side ?)?bend)",
+    "sitting": rf"{UNDENIED}(sitting|seated|semi ?erect|wheelchair)",
+    "standing": rf"{UNDENIED}(standing|(?<!semi )erect|upright)\b(?! (side ?)?bend)",
 }
 BRACE = r"(brace|orthosis|tlso|corset)\b"
-NAMED_BRACE = rf"(a |the )?(?!no |out |and |or )(\w+ )?{BRACE}"  # such as "a Boston brace"
+NO_PART_OF_A_NAME = "no|out|without|and|or|in|with|for|pre|post|before|after"
+NAMED_BRACE = rf"(a |the |his |her )?((?!({NO_PART_OF_A_NAME}) )\w+ ){{0,2}}{BRACE}"  # such as "a Boston brace"
 BRACE_WORDS = {
-    True: rf"\b(?<!not )(in |with |w/(?!o) ?|wearing ){NAMED_BRACE}|\bbraced\b|\bbrace on\b|\b(ap|pa) {BRACE}(?! off)",
-    False: rf"\b(out of|out|without|w/o|no|not in|off) {NAMED_BRACE}|\bunbraced\b|\bbrace off\b",
+    True: rf"{UNDENIED}((in |with |w/(?!o) ?|w\.? |wearing ){NAMED_BRACE}|(in)?braced\b|inbrace\b|brace on\b)"
+    rf"|(\b(ap|pa) |\(){BRACE}(?! (off|removed))|^{BRACE}( (ap|pa)\b|$)"
+    rf"|\b(in|with|w(?!/out)/?) ?(and|or|[+&/]) ?(out of|out|without|w/?o) {NAMED_BRACE}",  # both, and so neither
+    False: rf"\b(out of|out|without|w/?o|no|not in|not wearing|off) {NAMED_BRACE}"
+    r"|\b(un|non ?|not )braced\b|\bbrace (off|removed)\b",
 }
-ALSO_BENDING = r"(\bwith|\bw/|\band|\bincl\w*\.?|[+&]) ?(\w+ )?(bend|sidebend|fulcrum|traction|flexion)"
+ALSO = r"(\bwith|\bw\b/?|\band|\bincl\w*\.?|[+&]) ?"
+ALSO_BENDING = rf"{ALSO}(\w+ )?{BENDING}"
+ALSO_LYING = rf"{ALSO}(supine|lying|recumbent|prone)"
+ALSO_BRACED = rf"\bincl\w*\.? (\w+ )?{BRACE}"
 
 # From PS3.16's context groups 19, 20 and 4010, with the retired SNOMED RT codes that devices still send.
 CODE_MEANINGS = {
@@ -63,11 +72,17 @@ CODE_MEANINGS = {
 
 
 def _plain(text: str) -> str:
-    return re.sub(r"[-_^\s]+", " ", text.lower())
+    """Words may be run together, as in SpineAPSupine."""
+    return re.sub(r"[-_^\s]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])", " ", text).lower()
 
 
-def _descriptions(dataset: Dataset, keywords: Sequence[str] = DESCRIPTIONS) -> list[str]:
+def _descriptions(dataset: Dataset, keywords: Sequence[str]) -> list[str]:
     return [_plain(tags.text(dataset, keyword)) for keyword in keywords]
+
+
+def _of_the_whole_study(dataset: Dataset, *signs_of_a_part: str) -> list[str]:
+    """An examination "with bending" or "incl. supine" has a plain film too, and does not say which film this is."""
+    return [text for text in _descriptions(dataset, OF_THE_STUDY) if not re.search("|".join(signs_of_a_part), text)]
 
 
 def _meaning(code: Dataset) -> str:
@@ -109,9 +124,12 @@ def view_of(dataset: Dataset, directions: str) -> FilmView:
 def posture_of(dataset: Dataset) -> Posture:
     """Standing is what devices and protocols say by default, so any other word outranks it. No code means bending."""
     coded = _named(POSTURE_WORDS, _coded_postures(dataset))
-    # An examination "with bending" has a standing film too, and does not say which film this is.
-    of_the_study = [text for text in _descriptions(dataset, OF_THE_STUDY) if not re.search(ALSO_BENDING, text)]
-    described = _named(POSTURE_WORDS, _descriptions(dataset, OF_THE_IMAGE) + of_the_study)
+    of_the_image = _descriptions(dataset, OF_THE_IMAGE)
+    described = _named(POSTURE_WORDS, of_the_image + _of_the_whole_study(dataset, ALSO_BENDING, ALSO_LYING))
+    # "Supine left bending" names two postures, but one film.
+    is_undecided = described is None and not any(re.search(ALSO_BENDING, text) for text in of_the_image)
+    if is_undecided and any(re.search(POSTURE_WORDS["bending"], text) for text in of_the_image):
+        described = "bending"
     if tags.text(dataset, "ViewPosition").upper() in ("RLD", "LLD"):
         coded = "supine"
     if described == "bending" or coded in (None, "standing"):
@@ -120,4 +138,4 @@ def posture_of(dataset: Dataset) -> Posture:
 
 
 def in_brace(dataset: Dataset) -> bool | None:
-    return _named(BRACE_WORDS, _descriptions(dataset))
+    return _named(BRACE_WORDS, _descriptions(dataset, OF_THE_IMAGE) + _of_the_whole_study(dataset, ALSO_BRACED))
