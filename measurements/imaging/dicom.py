@@ -1,6 +1,8 @@
 """DICOM films: the header's facts, and the pixels."""
 
+import math
 from dataclasses import replace
+from datetime import date
 from typing import IO
 
 import numpy as np
@@ -12,11 +14,15 @@ from pydicom.dataset import Dataset
 from measurements.imaging import dicom_pixels, tags, technique
 from measurements.imaging.errors import NotAnImage, UnreadableFilm
 from measurements.imaging.greys import reduced, to_eight_bits
-from measurements.imaging.header import LONGEST_PIXEL, Header
+from measurements.imaging.header import LONGEST_PIXEL, SAME_ASPECT_WITHIN, Header
 from measurements.spine.calibration import Calibration
 from measurements.spine.levels import Facing
 
 MANUFACTURER = "CobbTrack"
+# ContentDate and SeriesDate may be the day on which a copy was made, so they come last.
+DATES = ("AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate")
+LATEST_STAND_IN = date(1901, 1, 1)  # devices write such a day for one that they do not know
+SPACINGS = ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing", "PixelAspectRatio")
 # (rightwards, downwards) in the patient: the turns that make it upright, and from where it is then seen
 ORIENTATIONS: dict[str, tuple[int, Facing | None]] = {
     "LF": (0, "front"), "RF": (0, "behind"), "HL": (1, "front"), "HR": (1, "behind"),
@@ -59,11 +65,13 @@ def _spacing(dataset: Dataset, keyword: str) -> list[float]:
     return spacing if len(spacing) == 2 and min(spacing) > 0 else []
 
 
-def _pixel_aspect(dataset: Dataset) -> float:
-    for keyword in ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing", "PixelAspectRatio"):
-        if spacing := _spacing(dataset, keyword):
-            return spacing[0] / spacing[1]
-    return 1.0
+def _pixel_aspect(dataset: Dataset) -> tuple[float, bool]:
+    """With whether it can be believed. Where the tags contradict each other, it is the most unequal of them."""
+    spacings = [_spacing(dataset, keyword) for keyword in SPACINGS]
+    aspects = [spacing[0] / spacing[1] for spacing in spacings if spacing] or [1.0]
+    if not math.isclose(min(aspects), max(aspects), rel_tol=SAME_ASPECT_WITHIN):
+        return (max(aspects) if max(aspects) * min(aspects) >= 1 else min(aspects)), False
+    return aspects[0], 1 / LONGEST_PIXEL <= aspects[0] <= LONGEST_PIXEL
 
 
 def _calibration(dataset: Dataset) -> Calibration | None:
@@ -92,9 +100,7 @@ def read_header(file: IO[bytes]) -> Header:
         raise UnreadableFilm("The DICOM file holds several frames. Export the frontal view as a single image.")
     directions = "".join(value[:1] for value in tags.texts(dataset, "PatientOrientation")).upper()
     quarter_turns, facing = ORIENTATIONS.get(directions, (0, None))
-    family, given, middle, *_ = [*tags.text(dataset, "PatientName").split("=")[0].split("^"), "", ""]
-    aspect = _pixel_aspect(dataset)
-    is_plausible = 1 / LONGEST_PIXEL <= aspect <= LONGEST_PIXEL
+    aspect, is_plausible = _pixel_aspect(dataset)
     sex = tags.text(dataset, "PatientSex").upper()
     return Header(
         format="DICOM",
@@ -112,13 +118,10 @@ def read_header(file: IO[bytes]) -> Header:
         body_part=tags.text(dataset, "BodyPartExamined").upper(),
         mrn=tags.text(dataset, "PatientID")[:64],
         mrn_issuer=tags.text(dataset, "IssuerOfPatientID")[:64],
-        patient_name=" ".join(f"{given} {middle} {family}".split())[:200],
+        patient_name=tags.patient_name(dataset),
         birth_date=tags.first_date(dataset, "PatientBirthDate"),
         sex=sex if sex in ("F", "M", "O") else "",
-        # ContentDate and SeriesDate may be the day on which a copy was made, so they come last.
-        acquired_on=tags.first_date(
-            dataset, "AcquisitionDate", "AcquisitionDateTime", "StudyDate", "SeriesDate", "ContentDate"
-        ),
+        acquired_on=tags.first_date(dataset, *DATES, after=LATEST_STAND_IN),
         study_uid=tags.text(dataset, "StudyInstanceUID")[:64],
         image_uid=tags.text(dataset, "SOPInstanceUID")[:64],
     )
@@ -132,8 +135,9 @@ def decode(file: IO[bytes], header: Header) -> tuple[Header, NDArray[np.uint8]]:
     syntax = dataset.file_meta.TransferSyntaxUID
     if syntax not in DECODABLE_SYNTAXES:
         raise UnreadableFilm(f"The DICOM file's compression ({syntax.name}) is not supported. Export it uncompressed.")
+    is_bone_dark = dicom_pixels.is_bone_dark(dataset)  # first, since decoding rewrites the tags
     stored = dicom_pixels.stored_values(dataset)
     del dataset.PixelData
     rows, columns = stored.shape
     shown = to_eight_bits(reduced(stored))
-    return replace(header, rows=rows, columns=columns), 255 - shown if dicom_pixels.is_bone_dark(dataset) else shown
+    return replace(header, rows=rows, columns=columns), 255 - shown if is_bone_dark else shown

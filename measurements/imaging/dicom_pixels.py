@@ -14,13 +14,14 @@ from measurements.imaging import tags
 
 START_OF_SCAN, END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"
 JPEG_FAMILY = {*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes, *uid.JPEG2000TransferSyntaxes}
-USUAL_VALUES = {"SamplesPerPixel": 1, "PhotometricInterpretation": "MONOCHROME2", "PixelRepresentation": 0}
+USUAL_VALUES = {"SamplesPerPixel": 1, "PlanarConfiguration": 0, "PixelRepresentation": 0}
 
 
 def _bits_used(dataset: Dataset) -> int:
     """Counted from the lowest: an old device may put its bits at the top of the word."""
     stated = [*tags.numbers(dataset, "BitsStored"), *(bit + 1 for bit in tags.numbers(dataset, "HighBit"))]
-    return int(min(max(stated, default=dataset.BitsAllocated), dataset.BitsAllocated))
+    used = max(stated, default=0)
+    return int(used if 1 < used <= dataset.BitsAllocated else dataset.BitsAllocated)
 
 
 def _decompressed(dataset: Dataset) -> NDArray[Any]:
@@ -46,21 +47,24 @@ def stored_values(dataset: Dataset) -> NDArray[Any]:
     for keyword, value in USUAL_VALUES.items():
         if dataset.get(keyword) in (None, ""):
             setattr(dataset, keyword, value)
+    has_a_palette = tags.text(dataset, "PhotometricInterpretation") == "PALETTE COLOR"
+    has_a_palette = has_a_palette and "RedPaletteColorLookupTableDescriptor" in dataset
+    if dataset.SamplesPerPixel == 1:  # pydicom refuses any word that it does not know
+        dataset.PhotometricInterpretation = "MONOCHROME2"
     if dataset.file_meta.TransferSyntaxUID in JPEG_FAMILY:
         values = _decompressed(dataset)
     else:
         dataset.add_new("BitsStored", "US", _bits_used(dataset))
         dataset.add_new("NumberOfFrames", "IS", 1)
         values = pixel_array(dataset, raw=True)
-    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+    if has_a_palette:
         values = apply_color_lut(values, dataset)
     return values[..., 0] if values.ndim == 3 else values
 
 
 def is_bone_dark(dataset: Dataset) -> bool:
     # MONOCHROME1 and an INVERSE presentation describe the same single inversion.
-    is_shown_inverted = (
-        dataset.PhotometricInterpretation == "MONOCHROME1" or tags.text(dataset, "PresentationLUTShape") == "INVERSE"
-    )
+    is_monochrome_1 = tags.text(dataset, "PhotometricInterpretation") == "MONOCHROME1"
+    is_shown_inverted = is_monochrome_1 or tags.text(dataset, "PresentationLUTShape") == "INVERSE"
     is_rescaled_downwards = min(tags.numbers(dataset, "RescaleSlope"), default=1) < 0
     return is_shown_inverted != is_rescaled_downwards

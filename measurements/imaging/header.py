@@ -12,6 +12,7 @@ FilmView = Literal["frontal", "lateral", "other"]  # other: oblique, or lying on
 Posture = Literal["standing", "sitting", "supine", "bending", ""]
 
 LONGEST_PIXEL = 5  # as a multiple of its shorter side; no device has a longer one
+SAME_ASPECT_WITHIN = 0.02
 
 
 @dataclass(frozen=True)

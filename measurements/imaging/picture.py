@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from measurements.imaging.errors import NotAnImage, UnreadableFilm
 from measurements.imaging.greys import reduced, reduction, to_eight_bits
-from measurements.imaging.header import Header
+from measurements.imaging.header import SAME_ASPECT_WITHIN, Header
 
 FORMATS = ("JPEG", "PNG", "TIFF", "JPEG2000", "BMP", "WEBP")
 SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"II*\0", b"MM\0*")
@@ -21,7 +21,9 @@ OTHER_FORMATS = {
     "an AVIF picture": rb"(?s).{4}ftypavi[fs]",
     "a GIF picture": rb"GIF8[79]a",
 }
+DENSITY_TAGS = (ExifTags.Base.XResolution, ExifTags.Base.YResolution)
 CAMERA_TAGS = {ExifTags.Base.FocalLength, ExifTags.Base.FNumber, ExifTags.Base.ExposureTime}
+LARGEST_COPY = 0.3  # of the picture's area
 FAINTEST_TINT = 6  # between a typical pixel's red, green and blue, of 255
 
 # check_pixel_count refuses first, with the size in its message.
@@ -41,20 +43,26 @@ def _open(file: IO[bytes]) -> Image.Image:
     raise NotAnImage("The file is not an image. Films may be DICOM, PNG, JPEG, JPEG 2000, TIFF, BMP or WebP.")
 
 
+def _holds_several_pictures(image: Image.Image) -> bool:
+    """A TIFF's further pages may be reduced copies of its first, and a camera's MPO has such a copy too."""
+    if image.format != "TIFF":
+        return image.format != "MPO" and getattr(image, "is_animated", False)
+    areas = [page.width * page.height for page in ImageSequence.Iterator(image)]
+    return max(areas[1:], default=0) > LARGEST_COPY * areas[0]
+
+
 def read_header(file: IO[bytes]) -> Header:
     """The size is the stored one. Which way up a picture is shown is known only once it is decoded."""
     image = _open(file)
     size = image.size
-    if image.format == "TIFF" and sum(page.size == size for page in ImageSequence.Iterator(image)) > 1:
-        raise UnreadableFilm("The TIFF file holds several pages. Export the frontal view as a single image.")
+    if _holds_several_pictures(image):
+        raise UnreadableFilm(f"The {image.format} file holds several pages. Export the frontal view as a single image.")
     return Header(str(image.format), *size)
 
 
-def _aspect_by_density(image: Image.Image) -> float | None:
+def _unequal_aspect(across: float, down: float) -> float | None:
     """A scanner means an unequal density. Far more often a program has written nonsense, which viewers ignore."""
-    info = image.info
-    across, down = map(float, info.get("dpi") or info.get("jfif_density") or info.get("aspect") or (1, 1))
-    is_unequal = across > 0 and down > 0 and not math.isclose(across, down, rel_tol=0.02)
+    is_unequal = across > 0 and down > 0 and not math.isclose(across, down, rel_tol=SAME_ASPECT_WITHIN)
     return across / down if is_unequal else None
 
 
@@ -67,7 +75,8 @@ def _is_tinted(image: Image.Image) -> bool:
 def decode(file: IO[bytes]) -> tuple[Header, NDArray[np.uint8]]:
     """The picture as viewers show it, and a header that agrees with it."""
     image = _open(file)
-    kind, (columns, rows), aspect = str(image.format), image.size, _aspect_by_density(image)
+    kind, (columns, rows), info = str(image.format), image.size, image.info
+    aspect = _unequal_aspect(*map(float, info.get("dpi") or info.get("jfif_density") or info.get("aspect") or (1, 1)))
     factor = reduction(columns, rows)
     image.draft(None, (columns // factor, rows // factor))
     is_turned = is_by_camera = False
@@ -76,6 +85,7 @@ def decode(file: IO[bytes]) -> tuple[Header, NDArray[np.uint8]]:
         exif = image.getexif()
         is_turned = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         is_by_camera = not CAMERA_TAGS.isdisjoint(exif.get_ifd(ExifTags.IFD.Exif))
+        aspect = aspect or _unequal_aspect(*(float(exif.get(tag, 0)) for tag in DENSITY_TAGS))
     image.load()
     with suppress(Exception):
         ImageOps.exif_transpose(image, in_place=True)

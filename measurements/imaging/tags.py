@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import MutableSequence
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -42,10 +43,17 @@ def items(dataset: Dataset, keyword: str) -> list[Dataset]:
     return list(value) if isinstance(value, Sequence) else []
 
 
-def first_date(dataset: Dataset, *keywords: str) -> date | None:
+def patient_name(dataset: Dataset) -> str:
+    """Given name first. A name may be given in up to three scripts, and any of them may be left empty."""
+    scripts = [script for script in text(dataset, "PatientName").split("=") if script.strip("^ ")]
+    family, given, middle, *_ = [*(scripts[0].split("^") if scripts else [""]), "", ""]
+    return " ".join(f"{given} {middle} {family}".split())[:200]
+
+
+def first_date(dataset: Dataset, *keywords: str, after: date = date.min) -> date | None:
     for keyword in keywords:
-        try:
-            return date.fromisoformat(re.sub(r"\D", "", text(dataset, keyword))[:8])
-        except ValueError:
-            continue
+        with suppress(ValueError):
+            day = date.fromisoformat(re.sub(r"\D", "", text(dataset, keyword))[:8])
+            if day > after:
+                return day
     return None

@@ -78,6 +78,10 @@ def retagged(film, **tags):
     return saved(film)
 
 
+def with_a_second_page(kind, pixels):
+    return encoded(PIXELS, kind, save_all=True, append_images=[Image.fromarray(pixels)])
+
+
 def with_a_marker():
     values = TWELVE.copy()
     values[:8, :30] = 60_000 + np.arange(30)
@@ -120,6 +124,11 @@ FORMS = {
     "table with no entries": lambda: saved(stored(VOILUTSequence=[Dataset()])),
     "high bit 15": lambda: retagged(stored(TWELVE * 16, bits=16), BitsStored=12),
     "no pixel description": lambda: retagged(stored(), BitsStored=None, HighBit=None, PixelRepresentation=None),
+    "no bits stored": lambda: retagged(stored(), BitsStored=0, HighBit=0),
+    "unknown word for its greys": lambda: retagged(stored(), PhotometricInterpretation="MONOCHROME"),
+    "palette with no table": lambda: retagged(stored(PIXELS, bits=8), PhotometricInterpretation="PALETTE COLOR"),
+    "RGB with no planar configuration": lambda: retagged(stored(RGB, "RGB", 8), PlanarConfiguration=None),
+    "TIFF with a reduced copy": lambda: with_a_second_page("TIFF", PIXELS[::2, ::2]),
     "no number of frames": lambda: retagged(stored(), NumberOfFrames=""),
     "lead marker far from the bone": lambda: saved(stored(with_a_marker(), bits=16)),
     "padded JPEG stream": lambda: compressed(uid.JPEGLosslessSV1, LOSSLESS + bytes(200)),
@@ -239,11 +248,8 @@ def test_half_a_jpeg_stream_in_a_whole_file():
         (b"\0\0\0\x18ftypheic" + bytes(200), NotAnImage, "HEIC .* export"),
         (saved(stored(Modality="CT")), NotAnImage, "CT"),
         (saved(stored(np.stack([TWELVE] * 2))), UnreadableFilm, "several frames"),
-        (
-            encoded(PIXELS, "TIFF", save_all=True, append_images=[Image.fromarray(PIXELS)]),
-            UnreadableFilm,
-            "several pages",
-        ),
+        (with_a_second_page("TIFF", PIXELS[9:, 9:]), UnreadableFilm, "several pages"),
+        (with_a_second_page("PNG", PIXELS[::-1]), UnreadableFilm, "several pages"),
         (encoded(PIXELS[:20, :20].copy()), NotAnImage, "too few"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -271,3 +277,12 @@ def test_a_film_of_4000_by_12000_pixels_is_read():
         io.BytesIO(saved(stored(np.asarray(Image.fromarray(TWELVE).resize((4000, 12000), Image.Resampling.NEAREST)))))
     )
     assert film.size == (4000, 12000) and film.pixels.shape == (4000, 1333)
+
+
+def test_a_density_in_exif_alone_and_spacings_that_disagree_are_in_doubt():
+    exif = Image.Exif()
+    exif[ExifTags.Base.XResolution], exif[ExifTags.Base.YResolution] = 200, 100
+    contradictory = saved(stored(PixelSpacing=[0.4, 0.2], ImagerPixelSpacing=[0.2, 0.2]))
+    for data in (encoded(PIXELS, "JPEG", exif=exif), contradictory):
+        header = decode_film(io.BytesIO(data)).header
+        assert (header.pixel_aspect, header.unsure_aspect, header.calibration) == (1, 2, None)

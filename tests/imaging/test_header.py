@@ -29,6 +29,8 @@ def test_whose_film_it_is_and_when_it_was_taken():
     assert (facts.mrn, facts.mrn_issuer, facts.patient_name) == ("A-1", "St Anne", "Zoë Müller")
     assert header(AcquisitionDate="20240229", ContentDate="20250101").acquired_on == date(2024, 2, 29)
     assert header(StudyDate="00000000").acquired_on is None
+    assert header(AcquisitionDate="18991230", StudyDate="20240229").acquired_on == date(2024, 2, 29)
+    assert header(SpecificCharacterSet="ISO_IR 192", PatientName="=山田^花子").patient_name == "花子 山田"
 
 
 def test_a_view_position_does_not_say_which_side_is_which():

@@ -12,7 +12,7 @@ from pydicom.sr.coding import Code
 from measurements.exchange.codes import COBB_ANGLE, REGIONS, SCOLIOSIS_XRAY, SIDE_UNCONFIRMED, UNITS
 from measurements.exchange.dicom.heading import finished, headed, numbering, person_name, stored_header, uid_of
 from measurements.imaging.dicom import MANUFACTURER
-from measurements.imaging.film import stored_points
+from measurements.imaging.film import stored_points, upright_size
 from measurements.imaging.header import Header
 from measurements.models import IssuedReport, Measurement, Radiograph
 from measurements.models.films import View
@@ -66,7 +66,10 @@ def _curve_group(
     curve: FilmCurve, report: IssuedReport, measurement: Measurement, source: Dataset, header: Header
 ) -> Group:
     image = hd.sr.SourceImageForRegion.from_source_image(source)
-    lines = stored_points(np.array([curve.upper_line, curve.lower_line], float), header, measurement.quarter_turns)
+    # The film may have been measured at another aspect than its header's, if that was in doubt.
+    turns, measured_size = measurement.quarter_turns, (measurement.width_px, measurement.height_px)
+    upright = np.array([curve.upper_line, curve.lower_line]) / measured_size * upright_size(header, turns)
+    lines = stored_points(upright, header, turns)
     polylines = [
         hd.sr.CoordinatesForMeasurement("POLYLINE", line, image)
         for line in lines.clip(0, (header.columns, header.rows))
