@@ -139,3 +139,20 @@ def name_keys(name: str) -> set[str]:
     for sound, other in permutations(sounds, 2):
         keys.add(f"{sound} {other[0] if other.isalpha() else other}")
     return keys
+
+
+def _is_left_of(part: str, word: str) -> bool:
+    letters = iter(word)
+    return 2 * len(part) >= len(word) and all(letter in letters for letter in part)
+
+
+def with_lost_letters(written: str, name: str) -> str:
+    """`written`, with the letters of `name` put back that a narrow character set may have dropped or made a "?".
+
+    Ana could be what is left of Žana, so this is reason enough to look at a film, and never to file one.
+    """
+    whole, restored = name_words(name), []
+    for part in name_words(written.replace("?", "")):
+        originals = [word for word in whole if _is_left_of(part, word)]
+        restored.append(min(originals, key=len, default=part))
+    return " ".join(restored)

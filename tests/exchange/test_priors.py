@@ -72,6 +72,13 @@ def test_a_stranger_under_the_same_number_is_not_fetched_even_when_asked_for(cli
     assert archive.moved == []
 
 
+@pytest.mark.parametrize("as_listed", ["ucja Sørensen", "?ucja S?rensen"])
+def test_a_name_that_the_archive_cannot_spell_is_no_strangers(clinic, archive, as_listed):
+    registry.amend(clinic.patient, clinic.staff, name="Łucja Sørensen")
+    archive.films = [archived(100, name=as_listed, SpecificCharacterSet="ISO_IR 192")]
+    assert listed(clinic).count(" checked") == 1
+
+
 def test_a_stranger_whom_the_search_does_not_reveal_waits_for_staff(clinic, archive):
     archive.films, archive.leaves_out = [archived(100, born=days_ago(3000))], ["PatientBirthDate"]
     assert fetched(clinic)["films_waiting"] == Arrival.objects.count() == 1

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date
 
 from pydicom.dataset import Dataset
-from pydicom.valuerep import PersonName
 from pynetdicom.association import Association
 
 from measurements.exchange.dicom import pacs
@@ -100,10 +99,9 @@ class ArchivedStudy:
 
 
 def _named(match: Dataset) -> Identity:
-    name = PersonName(tags.text(match, "PatientName"))
     return Identity(
         tags.text(match, "PatientID"),
-        " ".join(f"{name.given_name} {name.middle_name} {name.family_name}".split()),
+        tags.patient_name(match),
         tags.first_date(match, "PatientBirthDate"),
         tags.text(match, "PatientSex").upper(),
     )

@@ -8,6 +8,7 @@ from pynetdicom.association import Association
 
 from measurements.exchange.dicom import pacs, studies
 from measurements.exchange.dicom.studies import ArchivedSeries, ArchivedStudy
+from measurements.identity.names import with_lost_letters
 from measurements.models import Patient, Radiograph, Study
 from measurements.services.intake import matching
 
@@ -50,6 +51,12 @@ def _in_detail(study: ArchivedStudy, is_known: bool, association: Association) -
     return Prior(study, lacking, is_held=not lacking)
 
 
+def _may_be_of(study: ArchivedStudy, patient: Patient) -> bool:
+    """An archive may list Łucja as "ucja", as Orthanc does by default. Each film's own header has the whole name."""
+    restored = replace(study.named, name=with_lost_letters(study.named.name, patient.name))
+    return not (matching.differences_from(study.named, patient) and matching.differences_from(restored, patient))
+
+
 def find(patient: Patient, answer_within_s: float, details_within_s: float) -> Priors:
     """Under her number, those of merged records, and her outside numbers. Raises `ArchiveError`.
 
@@ -62,7 +69,7 @@ def find(patient: Patient, answer_within_s: float, details_within_s: float) -> P
             for number in dict.fromkeys(matching.numbers_of(patient))
             for study in studies.studies_under(association, number)
         }
-        hers = [study for study in found.values() if not matching.differences_from(study.named, patient)]
+        hers = [study for study in found.values() if _may_be_of(study, patient)]
         known = set(Study.objects.filter(dicom_uid__in=found).values_list("dicom_uid", flat=True))
         own = []
         for study in sorted(hers, key=lambda study: study.acquired_on or date.min):
