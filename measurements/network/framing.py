@@ -22,7 +22,7 @@ A_HINT, SOME_EVIDENCE, CLEAR_EVIDENCE = 1.5, 3.0, 7.0  # sums of vertebrae's sco
 WRONG_WAY_UP = 0.3
 USUAL_PROPORTION = 0.83  # the step from one vertebra to the next, over its width
 BENEFIT_OF_THE_DOUBT = 0.15  # spines differ in build, and most files with unequal densities are square after all
-ROOM_FOR_ANOTHER = 0.7  # of the spine's height
+ROOM_FOR_ANOTHER, LOPSIDED_FROM = 0.7, 0.2  # of the spine's height
 CLEAR_SCORE, FEWEST_CLEAR = 0.5, 7
 
 
@@ -115,7 +115,10 @@ def _neighbourhoods(pixels: NDArray[np.uint8], box: tuple[int, int, int, int]) -
     beside = [band[:, :left], band[:, right:]]
     in_line = [column[max(0, top - 3 * height) : top], column[bottom : bottom + 3 * height]]
     room = max(MIN_SIDE_PX, ROOM_FOR_ANOTHER * height)
-    return [part for part in beside if part.shape[1] > room] + [part for part in in_line if part.shape[0] > room]
+    # A spine lies near the middle of its own film, so a smaller film beside it still makes one side much wider.
+    room_beside = min(room, min(part.shape[1] for part in beside) + max(MIN_SIDE_PX, LOPSIDED_FROM * height))
+    wide = [part for part in beside if part.shape[1] > room_beside]
+    return wide + [part for part in in_line if part.shape[0] > room]
 
 
 def holds_two_spines(engine: Engine, framing: Framing, spine: Chain) -> bool:

@@ -58,9 +58,12 @@ def test_a_cameras_picture_with_no_edges_to_go_by_is_flagged(reader):
     assert reading.status == "needs_review" and "photograph" in reading.message
 
 
-@pytest.mark.parametrize("stack", [np.hstack, np.vstack])
-def test_two_spines_give_no_angle(reader, stack):
-    reading = read(reader, stack([PIXELS, OTHER]))
+SMALLER = np.pad(cv2.resize(OTHER, (200, 450), interpolation=cv2.INTER_AREA), ((200, 250), (0, 0)))
+
+
+@pytest.mark.parametrize(("stack", "other"), [(np.hstack, OTHER), (np.vstack, OTHER), (np.hstack, SMALLER)])
+def test_two_spines_give_no_angle(reader, stack, other):
+    reading = read(reader, stack([PIXELS, other]))
     assert (reading.status, reading.major_angle_deg) == ("refused", None) and "two spines" in reading.message
 
 
