@@ -16,6 +16,7 @@ EARLIEST_DAY = date(1900, 1, 1)
 PLANNED_WITHIN = timedelta(days=5 * 366)
 EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits of a number
 NOTHING = {"-", "–", "—", "n/a", "na"}
+FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")  # #REF!, #NAME? and their translations
 NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]\d\d)?"
 UNIT_SIGNS = {"degrees": r"[°º˚]|deg(?:rees?)?\.?", "cm": "cm", "kg": "kg", "hours": r"h|hrs?|hours?", "": ""}
 
@@ -64,17 +65,21 @@ class Cells:
         text = cell.as_shown() if isinstance(cell, Number) else re.sub(r"^'(?=[-=+@%|\d])", "", str(cell))
         if not text or len(text) > longest or re.search(r"[\x00-\x1f\x7f]", text):
             raise self.wrong(column, f"is longer than {longest} characters, or holds control characters")
+        if FORMULA_ERROR.fullmatch(text):
+            raise self.wrong(column, "is a formula's error, not a value")
         return text
 
     def record_number(self) -> str:
         text, cell = self.text("mrn", 64), self.cells["mrn"]
+        if not self.has("mrn"):
+            raise self.wrong("mrn", "is no record number")
         has_lost_digits = isinstance(cell, Number) and cell.value >= EXACT_BELOW
         if has_lost_digits or isinstance(cell, date) or re.fullmatch(r"\d([.,]\d+)?E\+\d+", text, re.IGNORECASE):
             raise self.wrong(
                 "mrn", "was turned into a date or a rounded number by the spreadsheet: format the column as text"
             )
         # A program that took the number for a quantity writes 3042.0, and one that protects its zeros ="0042".
-        return re.sub(r'^(\d+)[.,]0$|^="(.+)"$', r"\1\2", text)
+        return re.sub(r'^(\d+)[.,]00?$|^="(.+)"$', r"\1\2", text)
 
     def word(self, column: str, vocabulary: Vocabulary[T]) -> T:
         word = plain_word(self.raw(column))

@@ -11,18 +11,20 @@ REQUIRED = ("mrn", "name", "birth_date", "date", "region", "angle")
 # Each column's other headers. Where a sheet has two of them, the earlier counts and the other is reported as unread.
 HEADERS = {
     "mrn": "record number, record no, medical record number, hospital number, hospital no, patient number, "
-    "patient no, patient id, chart number, record, number, id",
-    "name": "patient name, full name, patient",
-    "given_name": "first name, forename, given names",
+    "patient no, patient id, medical record no, mrn no, mr no, hosp no, hospital id, chart number, chart no, record, "
+    "number, id number, id no, id",
+    "name": "patient name, patient's name, full name, patient",
+    "given_name": "first name, first names, forename, forenames, given names",
     "family_name": "last name, surname",
     "birth_date": "date of birth, dob, birthday, born",
     "sex": "gender",
     "date": "film date, date of film, x-ray date, date of x-ray, radiograph date, date taken, study date, exam date, "
-    "event date, visit date, date of visit",
+    "xr date, date of radiograph, date of study, date of exam, examination date, event date, visit date, date of visit",
     "event": "event type",
     "region": "curve region, spinal region, curve location, curve type, location, curve",
     "side": "curve side, convexity, convex side, curve direction, direction",
-    "angle": "cobb angle, cobb, curve angle, angle deg, cobb deg, cobb angle deg, cobb degrees, degrees",
+    "angle": "cobb angle, cobb, curve angle, angle deg, cobb deg, cobb angle deg, cobb degrees, "
+    "cobb's angle, major cobb angle, major cobb, degrees",
     "posture": "position, patient position",
     "in_brace": "braced, brace",
     "upper": "upper end vertebra, uev",
@@ -57,12 +59,13 @@ HEADERS = {
 DETAILS = set(HEADERS) - {*REQUIRED, "sex", "event", "side", "posture", "in_brace"}
 DATES = ("birth_date", "date", "surgery_date", "growth_date", "brace_start", "brace_end", "next_visit", "discharged_on")
 UNITS = {"height_cm": "cm", "weight_kg": "kg"}
+_HOW_TAKEN = {"posture": "supine|lying|prone|sitting|seated|bend|traction", "in_brace": r"\bin.?brace|\bbraced"}
 _IN_BRACKETS = re.compile(r"[(\[](.*?)[)\]]")
 
 
 def plain(cell: Any) -> str:
     """Without case, spacing, punctuation or a unit in brackets."""
-    return re.sub(r"[^a-z]", "", _IN_BRACKETS.sub("", str(cell or "").lower()))
+    return re.sub(r"[^a-z]", "", _IN_BRACKETS.sub("", str(cell or "").lower().replace("#", "no")))
 
 
 _PLAIN_HEADERS = {column: [plain(name) for name in (column, *others.split(","))] for column, others in HEADERS.items()}
@@ -111,3 +114,9 @@ class Header:
         for column, place in self.places.items():
             if names.count(names[place]) > 1:
                 raise SheetError(f"The header has the column {column} twice. Keep one, with a row for each value.")
+        angle = str(self.cells[self.places["angle"]])
+        for column, signs in _HOW_TAKEN.items():
+            if column not in self.places and re.search(signs, angle.lower()):
+                raise SheetError(
+                    f'The header "{angle}" says how the films were taken. Say that in a column named {column}.'
+                )

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date
 
+from measurements.identity.text import words
 from measurements.spine.levels import Region, Side
 from measurements.spreadsheets import care, vocabulary
 from measurements.spreadsheets.care import Facts
@@ -11,6 +12,7 @@ from measurements.spreadsheets.cells import CellError, Cells
 from measurements.spreadsheets.columns import DATES
 from measurements.spreadsheets.days import DateOrder, evident_order, is_ambiguous
 from measurements.spreadsheets.sheet import Sheet
+from measurements.spreadsheets.vocabulary import plain_word
 
 MAX_ANGLE_DEG = 180
 
@@ -59,19 +61,38 @@ class History:
     ambiguous_date: str = ""  # the first, where nothing in the file shows its order
 
 
+def _name(cells: Cells) -> str:
+    """Beside a Surname or a First name column, the Name column may hold only the other part."""
+    in_name = set(words(cells.raw("name")))
+    lacks_given, lacks_family = (
+        cells.has(part) and not set(words(cells.raw(part))) <= in_name for part in ("given_name", "family_name")
+    )
+    if not (lacks_given or lacks_family):
+        return cells.text("name", 200)
+    given = cells.text("given_name" if lacks_given or not in_name else "name", 99)
+    family = cells.text("family_name" if lacks_family or not in_name else "name", 100)
+    return f"{given} {family}"
+
+
 def _person(cells: Cells) -> Person:
-    if cells.has("family_name") and not cells.has("name"):
-        name = f"{cells.text('given_name', 99)} {cells.text('family_name', 100)}"
-    else:
-        name = cells.text("name", 200)
-    sex = cells.optional(cells.word, "sex", vocabulary.SEXES) or ""
+    name, sex = _name(cells), cells.optional(cells.word, "sex", vocabulary.SEXES) or ""
     return Person(cells.record_number(), name, cells.day("birth_date"), sex)
 
 
+def _with_side_apart(cells: Cells) -> Cells:
+    """A region may give the side too: "Right thoracic", "R thoracic" or "Thoracic (left)"."""
+    parts = re.findall(r"[^\s(),.]+", cells.raw("region"))
+    for side, region in ((parts[:1], parts[1:]), (parts[-1:], parts[:-1])):
+        named = vocabulary.SIDES.values.get("".join(side).lower())
+        if named and plain_word(" ".join(region)) in vocabulary.REGIONS.values:
+            if cells.optional(cells.word, "side", vocabulary.SIDES) not in (None, named):
+                raise cells.wrong("side", f'contradicts the region "{cells.raw("region")}"')
+            return replace(cells, cells={**cells.cells, "side": named, "region": " ".join(region)})
+    return cells
+
+
 def _curve(cells: Cells) -> CurveRow:
-    side, _, region = cells.raw("region").partition(" ")
-    if side.lower() in ("left", "right") and not cells.has("side"):  # "Right thoracic"
-        cells = replace(cells, cells={**cells.cells, "side": side, "region": region})
+    cells = _with_side_apart(cells)
     upper, lower = cells.levels("upper", "lower", vocabulary.VERTEBRAE)
     return CurveRow(
         angle_deg=cells.number("angle", 0, MAX_ANGLE_DEG, "degrees"),

@@ -27,13 +27,18 @@ EVENTS = Vocabulary(
 REGIONS: Vocabulary[Region] = Vocabulary(
     {
         "thoracic": "thoracic, main thoracic, proximal thoracic, upper thoracic, t, mt, pt",
-        "thoracolumbar": "thoracolumbar, tl",
+        "thoracolumbar": "thoracolumbar, tl, t/l, tl/l",
         "lumbar": "lumbar, l",
     }
 )
-SIDES: Vocabulary[Side] = Vocabulary({"left": "left, l", "right": "right, r"})
+SIDES: Vocabulary[Side] = Vocabulary({"left": "left, l, lt", "right": "right, r, rt"})
 POSTURES = Vocabulary(
-    {"standing": "standing, erect", "sitting": "sitting, seated", "supine": "supine", "bending": "bending"}
+    {
+        "standing": "standing, erect, upright",
+        "sitting": "sitting, seated",
+        "supine": "supine, lying",
+        "bending": "bending",
+    }
 )
 YES_OR_NO = Vocabulary({True: "yes, y, true, 1", False: "no, n, false, 0"})
 BRACE_STATES = Vocabulary({True: "yes, y, true, 1, in brace", False: "no, n, false, 0, out of brace, no brace"})

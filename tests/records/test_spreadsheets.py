@@ -8,6 +8,7 @@ from openpyxl.utils.datetime import MAC_EPOCH
 
 from measurements.models import Patient, Treatment
 from measurements.spreadsheets import vocabulary
+from measurements.spreadsheets.errors import SheetError
 from measurements.spreadsheets.history_rows import read_history
 from measurements.spreadsheets.sheet import read_sheet
 from measurements.spreadsheets.template import csv_template, xlsx_template
@@ -96,6 +97,42 @@ def test_only_six_columns_are_needed():
     ).rows
     assert (row.person.name, row.person.sex, row.curve.side, row.curve.region) == ("Bo Berg", "", "left", "lumbar")
     assert (row.curve.posture, row.curve.in_brace) == ("", None)
+
+
+@pytest.mark.parametrize(
+    ("headers", "cells"),
+    [
+        ("Name,Surname", "Bo,Berg"),
+        ("Name,First name", "Berg,Bo"),
+        ("Name,Surname", "Bo Berg,BERG"),
+        ("Patient,Forename,Surname", "17,Bo,Berg"),
+    ],
+)
+def test_a_name_is_put_together_from_its_columns(headers, cells):
+    [row] = read(f"{headers},Patient #,DOB,XR date,Curve,Cobb\n{cells},7,2009-12-11,2022-04-03,lumbar,30").rows
+    assert (row.person.mrn, row.person.name) == ("7", "Bo Berg")
+
+
+def one_row(mrn="7", region="lumbar", side="", angle_header="Cobb"):
+    return read(f"mrn,name,dob,date,region,side,{angle_header}\n{mrn},Bo Berg,2009-12-11,2022-04-03,{region},{side},30")
+
+
+@pytest.mark.parametrize(("region", "side"), [("L lumbar", ""), ("Lumbar (left)", ""), ("Left lumbar", "Lt")])
+def test_a_region_may_give_the_side(region, side):
+    [row] = one_row(region=region, side=side).rows
+    assert (row.curve.region, row.curve.side) == ("lumbar", "left")
+    assert "contradicts" in one_row(region=region, side="R").errors[2]
+
+
+@pytest.mark.parametrize("mrn", ["#N/A", "#REF!", "-"])
+def test_a_failed_look_up_is_no_record_number(mrn):
+    assert list(one_row(mrn).errors) == [2]
+
+
+@pytest.mark.parametrize(("header", "column"), [("Cobb (in brace)", "in_brace"), ("Cobb angle (supine)", "posture")])
+def test_angles_that_the_header_calls_braced_or_lying_do_not_go_in_as_standing(header, column):
+    with pytest.raises(SheetError, match=f"named {column}"):
+        one_row(angle_header=header)
 
 
 def test_an_extra_column_does_not_displace_the_one_of_that_name():
