@@ -45,7 +45,8 @@ def items(dataset: Dataset, keyword: str) -> list[Dataset]:
 
 def patient_name(dataset: Dataset) -> str:
     """Given name first. A name may be given in up to three scripts, and any of them may be left empty."""
-    scripts = [script for script in text(dataset, "PatientName").split("=") if script.strip("^ ")]
+    name = next(iter(texts(dataset, "PatientName")), "").replace("\0", "")
+    scripts = [script for script in name.split("=") if script.strip("^ ")]
     family, given, middle, *_ = [*(scripts[0].split("^") if scripts else [""]), "", ""]
     return " ".join(f"{given} {middle} {family}".split())[:200]
 

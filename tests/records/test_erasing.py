@@ -133,6 +133,14 @@ def test_a_twins_film_that_was_moved_to_her_does_not_make_the_twins_name_hers(cl
     assert Arrival.objects.get().patient_name == "Eve Lovelace"
 
 
+@pytest.mark.parametrize("part", ["", "Lovelace", "A^Lovelace"])
+def test_a_header_with_part_of_her_name_does_not_make_a_twins_held_film_hers(clinic, part):
+    clinic.file(dicom(PatientName=part))
+    drop(clinic, dicom(20, name="Alice Lovelace"))
+    found = erasing.survey(clinic.patient)
+    assert not found.waiting and len(found.undecided) == 1
+
+
 def test_a_namesake_is_listed_and_not_touched(clinic):
     namesake = clinic.register("B-2", "Ada Lovelace", BORN.replace(year=2009))
     clinic.file(dicom(mrn="B-2", born=namesake.birth_date), namesake)

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from measurements.identity.names import names_agree
+from measurements.identity.names import name_words, names_agree, names_differ
 from measurements.identity.people import Identity, is_likely_same
 from measurements.identity.text import number_key
 from measurements.imaging.errors import UnreadableFilm
@@ -34,6 +34,13 @@ def named_by_header(film: Radiograph) -> Identity:
     except (FileNotFoundError, UnreadableFilm):
         return Identity()
     return Identity(header.mrn, header.patient_name, header.birth_date)
+
+
+def _with_a_whole_name(named: Identity, patient: Patient) -> Identity:
+    """A header with no name, a surname alone or an initial fits her twin too, so it adds only its number."""
+    name = named.without_dummies().name
+    is_a_part = sum(len(word) > 1 for word in name_words(name)) < 2 and not names_differ(name, patient.name)
+    return replace(named, name=patient.name) if is_a_part else named
 
 
 def _spellings(name: str) -> Iterator[str]:
@@ -68,7 +75,7 @@ class Aliases:
         waiting = Arrival.objects.filter(birth_date__in=born)
         headers += [arrival.identity for arrival in waiting if stated.include(arrival.identity)]
         hers = [named for named in dict.fromkeys(headers) if stated._is_an_alias(named)]
-        return cls(patient, records, identities + hers)
+        return cls(patient, records, identities + [_with_a_whole_name(named, patient) for named in hers])
 
     def _is_an_alias(self, named: Identity) -> bool:
         """Not a twin's, whose film was filed here by mistake."""
