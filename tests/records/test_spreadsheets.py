@@ -11,6 +11,7 @@ from measurements.spreadsheets import vocabulary
 from measurements.spreadsheets.errors import SheetError
 from measurements.spreadsheets.history_rows import read_history
 from measurements.spreadsheets.sheet import read_sheet
+from measurements.spreadsheets.suspicions import suspicions
 from measurements.spreadsheets.template import csv_template, xlsx_template
 from tests.records.sheets import CLEAN, ROWS, xlsx
 
@@ -187,6 +188,24 @@ def test_a_date_that_lost_its_format_counts_from_its_workbooks_first_day():
     rows[1][4] -= 1462
     assert read(xlsx(rows, lambda sheet: setattr(sheet.parent, "epoch", MAC_EPOCH))).rows[0].day == date(2024, 5, 17)
     assert "format the column as dates" in read(CLEAN.replace("2023-08-25", "45429")).errors[4]
+
+
+def suspected(data):
+    return suspicions(read_sheet(data), read(data))
+
+
+def test_dates_that_a_spreadsheet_may_have_swapped_are_pointed_out():
+    def with_days(*days):
+        return xlsx([ROWS[0], *([*ROWS[1][:4], day, *ROWS[1][5:]] for day in days)])
+
+    assert "swapped" in suspected(with_days(date(2024, 3, 4), "25/08/2024"))[0]
+    assert not suspected(with_days(date(2024, 3, 4), date(2024, 3, 14), "25/08/2024"))
+
+
+def test_a_merged_posture_that_was_saved_as_csv_is_pointed_out():
+    rows = [ROWS[0], ROWS[5], [*ROWS[5][:6], "thoracic", "right", "25", "", ""]]
+    assert suspected("\n".join(map(",".join, rows)).encode())[0].startswith("Row 3: posture or brace is empty")
+    assert not suspected(CLEAN.encode())
 
 
 def test_ambiguous_dates_are_one_question():

@@ -17,6 +17,7 @@ from measurements.services.writing import writing
 from measurements.spreadsheets.errors import EncodingError, SheetError
 from measurements.spreadsheets.history_rows import History, read_history
 from measurements.spreadsheets.sheet import Sheet, read_sheet
+from measurements.spreadsheets.suspicions import suspicions
 
 ATTEMPTS = 3
 NOT_IN_A_NAME = re.compile(r"[¡-©«-³µ-¹»-¿×÷]")
@@ -59,6 +60,7 @@ def plan_import(data: bytes, answers: Answers | None, actor: Actor) -> Plan:
         _refuse_garbled_names(plan, history)
     if plan.needs_date_order or plan.needs_encoding:
         return plan  # the answer changes who is who
+    plan.notes += suspicions(sheet, history)
     _note_what_is_not_read(plan, sheet, history)
     match_rows(history.rows, plan, answers.same_as)
     stored_keys = ImportedRow.objects.values_list("patient", "key")
