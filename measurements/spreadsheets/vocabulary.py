@@ -36,7 +36,7 @@ POSTURES = Vocabulary(
     {
         "standing": "standing, erect, upright",
         "sitting": "sitting, seated",
-        "supine": "supine, lying",
+        "supine": "supine",
         "bending": "bending",
     }
 )
