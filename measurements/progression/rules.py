@@ -104,10 +104,18 @@ RULES: list[Callable[[Step, Policy], Finding | None]] = [
 ]
 
 
+def _is_slightly_overcorrected(now: Value, before: Value, policy: Policy) -> bool:
+    """A small bend, on levels that curved further to the other side: they are straighter than they were."""
+    was_deg = before.film.angle_at_levels_deg(now.curve)
+    return was_deg is not None and now.angle_deg < min(-was_deg, policy.definite_high_from_deg)
+
+
 def is_larger_than_before_surgery(now: Value, run: Run, policy: Policy) -> Finding | None:
     """For a period's first film or, while that is doubted, its first sound one too."""
     is_first = all(value.is_doubted for value in run.values if value.day < now.day)
     before = run.before_surgery
     if not is_first or before is None or now.angle_deg - before.angle_deg < policy.definite_progression_deg:
+        return None
+    if _is_slightly_overcorrected(now, before, policy):
         return None
     return Finding(Reason.PROGRESSION, Priority.HIGH, now, before)

@@ -9,6 +9,7 @@ from measurements.progression.identity import SAME_REGION_ONLY, level_overlap
 from measurements.spine.levels import opposite
 
 CLEAR_CURVE_DEG = 10  # a smaller curve's side is mostly noise
+STRAIGHT_DEG = 5
 
 
 def _mirrored(film: FilmValue) -> FilmValue:
@@ -25,8 +26,17 @@ def _clear_curves(film: FilmValue) -> list[CurveValue]:
     return [curve for curve in film.curves if curve.side and curve.shown_deg >= CLEAR_CURVE_DEG]
 
 
+def _is_straightened(film: FilmValue, other: FilmValue) -> bool:
+    """Between the ends of the other film's larger major curve: a bend that rods leave there may go either way."""
+    left_deg = film.angle_at_levels_deg(other.major)
+    is_slight = film.major.shown_deg < min(2 * CLEAR_CURVE_DEG, other.major.shown_deg)
+    return is_slight and left_deg is not None and abs(left_deg) < STRAIGHT_DEG
+
+
 def _flips(film: FilmValue, witness: FilmValue) -> list[bool]:
     """For each clear curve that the two films share, whether it lies on opposite sides."""
+    if _is_straightened(film, witness) or _is_straightened(witness, film):
+        return []
     flips = []
     for curve in _clear_curves(film):
         overlaps = [(level_overlap(curve, theirs), theirs.side) for theirs in _clear_curves(witness)]

@@ -74,7 +74,10 @@ class Track:
     def title(self) -> str:
         """For example "Right thoracic", on every page. It has no side until one is confirmed."""
         side = max(self._best_points, key=lambda point: point.film.day).curve.side
-        is_confirmed = any(point.film.side_confirmed and point.curve.side == side for point in self.points)
+        # Where an operated curve is too straight to be found, it only inherits its side.
+        is_confirmed = any(
+            point.film.side_confirmed for point in self.points if point.found and point.curve.side == side
+        )
         return curve_name(side if is_confirmed else None, self.region)
 
     def name(self, point: TrackPoint | None = None) -> str:

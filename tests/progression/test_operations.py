@@ -104,6 +104,24 @@ def test_a_straight_spines_largest_bend_is_no_new_curve():
     assert alerts(fused_straight(film(9, bend, tilts_deg=tilts())), [fusion(3, ("T4", "T12"))]) == []
 
 
+@pytest.mark.parametrize("side_confirmed", [True, False])
+def test_a_slight_bend_the_other_way_within_the_rods_is_no_alert_and_no_mirrored_film(side_confirmed):
+    before = film(0, 41, tilts_deg=tilts(T5=25, T8=12, T10=-8, T12=-16), side_confirmed=side_confirmed)
+    after = film(6, curve(10, "left", ("T8", "T10")), tilts_deg=tilts(T8=-5, T10=5), side_confirmed=side_confirmed)
+    evaluation = evaluated([before, after], [fusion(3)])
+    assert not evaluation.alerts and not evaluation.mirrored_film_ids
+
+
+def test_a_large_curve_the_other_way_after_surgery_is_urgent():
+    before = film(0, 41, tilts_deg=tilts(T5=25, T12=-16))
+    assert priorities([before, film(6, curve(24, "left"), tilts_deg=tilts(T5=-12, T12=12))], [fusion(3)]) == ["high"]
+
+
+def test_a_film_on_which_a_curve_is_straight_does_not_confirm_its_side():
+    before = film(0, 41, tilts_deg=tilts(T5=25, T12=-16), side_confirmed=False)
+    assert evaluated([before, film(6, lumbar(9), tilts_deg=tilts())], [fusion(3)]).tracks[0].title == "Thoracic"
+
+
 def test_a_surgeons_own_measurement_of_an_operated_curve_counts():
     later = film(12, curve(9, levels=("T6", "T11"), is_by_person=True), tilts_deg=tilts(T5=8, T12=-8))
     assert alerts(fused_straight(later), [fusion(3, ("T4", "T12"))]) == []
