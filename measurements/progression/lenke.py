@@ -161,7 +161,7 @@ def _evidence(
 
 def suggest(evaluation: Evaluation) -> Suggestion | None:
     """None after any operation, or with no upright film that has a thoracic or lumbar curve of 10° or more."""
-    upright = upright_films([film for film in evaluation.films if not film.may_be_no_spine])
+    upright = upright_films(evaluation.films)
     if evaluation.periods.first_operation_on or not upright:
         return None
     curves, laterals = _largest_by_zone(evaluation, upright[-1]), upright_films(evaluation.laterals)

@@ -31,7 +31,7 @@ def at_levels_of(curve: CurveValue, film: FilmValue, is_doubted: bool) -> CurveV
 def _last_films_before(operation: Operation, films: Sequence[FilmValue]) -> list[FilmValue]:
     """The last visit with a sound film, and any after it: a doubted film may lack the very curve."""
     upright = [film for film in films if film.is_compared and film.day < operation.day]
-    of_the_spine = [film for film in upright if not film.may_be_no_spine] or upright
+    of_the_spine = [film for film in upright if not film.may_be_no_spine]
     before = [film for film in of_the_spine if not film.in_brace] or of_the_spine
     since = max((film.day for film in before if not film.flagged), default=date.min)
     return [film for film in before if film.day >= since]
@@ -60,7 +60,7 @@ def _last_levels(track: Track, last_film: FilmValue) -> CurveValue | None:
     alike = [
         point for point in track.points if point.film.day <= last_film.day and point.film.series == last_film.series
     ]
-    placed = [point for point in alike if point.curve.upper]
+    placed = [point for point in alike if point.curve.upper and not point.film.may_be_no_spine]
     whole = [point for point in placed if point.curve.doubt is not Doubt.CUT_SHORT]
     film = latest(point.film for point in whole or placed)
     point = track.on(film) if film else None

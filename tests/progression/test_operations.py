@@ -1,6 +1,7 @@
 import pytest
 
 from measurements.progression.history import Doubt
+from measurements.progression.milestones import milestones
 from measurements.progression.wording import headline
 from tests.progression.histories import (
     alerts,
@@ -136,6 +137,13 @@ def test_a_doubted_last_film_that_lacks_the_curve_does_not_lose_it(more):
 def test_a_film_that_may_be_no_spine_does_not_tell_what_an_operation_did():
     taken, operations = story(58, "posterior_fusion", 15, 36, "other")
     assert priorities([*taken, film(18, doubted(8), may_be_no_spine=True)], operations) == ["high"]
+
+
+def test_a_film_that_may_be_no_spine_is_not_the_one_before_surgery():
+    lateral = film(0, curve(41, levels=("T2", "L1"), doubt=Doubt.UNCERTAIN), may_be_no_spine=True)
+    evaluation = evaluated([lateral, film(6, 23, tilts_deg=tilts(T5=12, T12=-11))], [fusion(3)])
+    assert headline(evaluation.tracks[0], evaluation).startswith("Right thoracic T5–T12, 23°")
+    assert milestones(evaluation.films, evaluation.periods).before_surgery is None
 
 
 def test_an_operation_recorded_twice_keeps_its_levels():

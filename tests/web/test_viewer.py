@@ -54,6 +54,14 @@ def test_a_stale_page_does_not_turn_a_measured_film_into_a_lateral(clinic):
     assert "has since been measured" in page.text and Radiograph.objects.get().view == "frontal"
 
 
+def test_a_film_that_got_angles_but_may_be_no_frontal_view_is_offered_as_a_lateral(clinic):
+    film, staff = clinic.measured(), clinic.browser("staff")
+    film.current.amend(may_be_no_spine=True, status="needs_review", message="It may not be a frontal view.")
+    assert "It is a lateral view" in staff.get(film.get_absolute_url()).text
+    staff.post(reverse("keep_as_lateral", args=[film.pk]))
+    assert Radiograph.objects.get().view == "lateral"
+
+
 def test_staff_see_the_values_and_can_neither_compute_nor_sign(clinic):
     film, staff = laterals.measured(clinic), clinic.browser("staff")
     page = staff.get(film.get_absolute_url()).text

@@ -48,7 +48,7 @@ def _days_that_count(days: Sequence[date], operated_on: date, periods: Periods) 
 
 def _upright_values(track: Track, trend: Trend) -> list[Value]:
     upright = {film.series for film in upright_films(trend.evaluation.films)}
-    points = [point for point in track.points if point.film.series in upright]
+    points = [point for point in track.points if point.film.series in upright and not point.film.may_be_no_spine]
     values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
     return [value for value in values if not value.may_be_cut_short]
 

@@ -57,11 +57,18 @@ def accept(film: Radiograph, version: int, surgeon: User) -> None:
         versions.touch(film, "reviewed", current=current)
 
 
+def may_be_lateral(film: Radiograph) -> bool:
+    """The network refused it, or gave it angles while doubting that it is a frontal view at all."""
+    if film.view != View.FRONTAL or film.current is None:
+        return False
+    return film.status == Measurement.Status.REFUSED or (film.current.may_be_no_spine and not film.current.reviewed_at)
+
+
 @writing()
 def keep_as_lateral(film: Radiograph, actor: User) -> None:
-    """For a picture that the network refused. From a page left open, it must not void a colleague's curves."""
+    """From a page left open, it must not void a colleague's curves."""
     refresh(film)
-    if film.curves:
+    if film.curves and not may_be_lateral(film):
         raise Conflict("This film has since been measured as a frontal view. If that is wrong, use Edit details.")
     amending.amend(film, actor, view=View.LATERAL)
 

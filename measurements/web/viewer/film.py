@@ -58,6 +58,7 @@ def film(request: SignedInRequest, film_id: UUID) -> HttpResponse:
         "question": questions.about_film(shown, trend),
         "warnings": [link_question(shown, trend), renumbering.level_question(shown, trend)],
         "can_edit": may(request.user, Permission.SIGN_OFF_FILMS) and _can_be_measured(shown, version),
+        "may_be_lateral": review.may_be_lateral(shown),
         "can_compare": any(_can_be_compared(other, shown) for other in trend.films.values()),
         "pulse": pulse,
     }
