@@ -57,6 +57,18 @@ def test_a_lateral_before_surgery_has_its_junction_once_the_operation_is_recorde
     assert "junctional_angle" not in values(film)
 
 
+def test_the_junction_is_asked_for_on_a_lateral_that_was_measured_before_its_levels_were_known(clinic):
+    before, points = laterals.unmeasured(clinic, 100), laterals.phantom().landmarks
+    review.correct(before, 1, clinic.surgeon, marks=review.Marks({"S1_upper": points["S1_upper"]}))
+    clinic.patient.treatments.add(operation(50, "posterior_fusion", "T4", "L1"), bulk=False)
+    laterals.measured(clinic, 10, uiv="T4")
+    [task] = clinic.patient.work_items.all()
+    assert task.path == before.get_absolute_url() and "junction above T4" in task.text
+    skipped = {code: points[code] for code in ("S1_upper", "L1_upper")}
+    review.correct(before, 2, clinic.surgeon, marks=review.Marks(skipped))
+    assert clinic.work_items() == []
+
+
 def test_a_film_that_was_matched_as_mirrored_keeps_its_signs(clinic):
     first = clinic.measured(30, 200)
     mirrored = clinic.measured(data=encoded(phantom(30)[0][:, ::-1].copy()))

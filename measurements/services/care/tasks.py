@@ -9,10 +9,12 @@ from measurements import alignment
 from measurements.care.course import Course
 from measurements.courses import last_operation
 from measurements.models import Measurement, Radiograph, Treatment, View, WorkItem
+from measurements.models.films import Posture
 from measurements.progression.wording import day_text
 from measurements.services.archive import withdrawals
 from measurements.services.films.renumbering import level_question
 from measurements.services.intake import questions
+from measurements.spine import landmarks
 from measurements.trends import Trend
 
 Kind = WorkItem.Kind
@@ -39,12 +41,39 @@ def _is_after_surgery(film: Radiograph, trend: Trend) -> bool:
     return any(operation.started_on <= film.study.acquired_on for operation in operations)
 
 
+def _laterals_compared(trend: Trend) -> list[Radiograph]:
+    """For junctional kyphosis: the last standing one before the operation, and the latest after it."""
+    starts = trend.evaluation.periods.starts
+    if not starts:
+        return []
+    laterals = [film for film in trend.films.values() if film.view == View.LATERAL and not film.is_voided]
+    standing = [film for film in laterals if film.counted_posture == Posture.STANDING]
+    before = [film for film in standing if film.study.acquired_on < starts[-1].day]
+    after = [film for film in standing if film.study.acquired_on > starts[-1].day]
+    return before[-1:] + after[-1:] if after else []
+
+
+def _lateral_task(film: Radiograph, trend: Trend) -> str:
+    if not film.has_values and _is_after_surgery(film, trend):
+        return "A lateral view after surgery: measure it by hand."
+    implants = alignment.instrumentation_on(trend.today, trend.treatments)
+    uiv = implants.uiv if implants else None
+    if not uiv or not landmarks.junction(uiv) or film not in _laterals_compared(trend):
+        return ""
+    if film.current and film.current.reviewed_at:
+        levels_given_at = min(each.updated_at for each in trend.treatments if each.upper_level == uiv)
+        # A surgeon who was led to this junction and skipped it could not see it.
+        if film.current.reviewed_at > levels_given_at or alignment.junctional_angle_at(uiv, film.current):
+            return ""
+    return f"Mark the junction above {uiv} on this lateral view, so that it is watched for kyphosis."
+
+
 def _measuring_task(film: Radiograph, trend: Trend) -> tuple[Kind, str] | None:
     if not film.original or film.is_voided or film.job or film.view == View.OTHER:
         return None
     if film.view == View.LATERAL:
-        is_owed = not film.has_values and _is_after_surgery(film, trend)
-        return (Kind.LATERAL, "A lateral view after surgery: measure it by hand.") if is_owed else None
+        text = _lateral_task(film, trend)
+        return (Kind.LATERAL, text) if text else None
     if not film.curves:
         return Kind.FAILED, film.message
     if film.status == Measurement.Status.NEEDS_REVIEW:
