@@ -5,7 +5,7 @@ from django.urls import reverse
 from cobbtrack.accounts.models import User
 from measurements.models import Alert, Decision, Growth, Measurement, Patient
 from measurements.services.care import growth, plans
-from tests import films
+from tests import films, laterals
 from tests.films import days_ago
 from tests.intake.ways import OpenPage
 
@@ -57,6 +57,19 @@ def test_no_decision_is_chosen_beforehand_while_todays_film_has_no_angle(clinic)
     assert open_visit(clinic).fields["kind"] == "observe"
     clinic.file(films.dicom(32), acquired_on=TODAY)
     assert "kind" not in open_visit(clinic).fields
+
+
+def test_no_decision_is_chosen_beforehand_while_a_lateral_after_surgery_is_unmeasured(clinic):
+    clinic.imported((400, "surgery"), (190, 20))
+    laterals.unmeasured(clinic, 0)
+    assert "kind" not in open_visit(clinic).fields
+
+
+def test_no_true_change_leads_to_the_film_that_alerted(clinic):
+    clinic.imported((400, 12), (190, 24), (10, 13))
+    address, fields = reverse("visit", args=[clinic.patient.pk]), open_visit(clinic).fields
+    saved = clinic.browser("surgeon").post(address, {**fields, "kind": "measurement_error"})
+    assert saved.url == Alert.objects.get().film.get_absolute_url()
 
 
 def test_a_refused_date_saves_nothing_and_keeps_what_was_typed(clinic, progressing):

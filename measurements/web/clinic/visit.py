@@ -32,6 +32,8 @@ def _is_routine(trend: Trend, course: Course, films: VisitFilms) -> bool:
     """Only then is a decision chosen beforehand."""
     if not films.are_sound or trend.patient.arrivals.exists():
         return False
+    if course.operated_on and films.has_unmeasured_lateral:
+        return False
     return not (trend.live_alerts or course.is_discharged or plan_needed(course, trend.today))
 
 
@@ -67,7 +69,9 @@ def _save(
         growth=examination.growth_changes,
     )
     decision = visits.record_visit(trend.patient, request.user, visit, form.seen)
-    return deciding.after_deciding(request, decision, films.latest)
+    # "No true change" is said of the alert's value, which may be on a lateral or an earlier film.
+    alerted = next((alert.film for alert in trend.live_alerts if alert.film), None)
+    return deciding.after_deciding(request, decision, alerted or films.latest)
 
 
 def _evidence(trend: Trend, course: Course, films: VisitFilms) -> dict[str, Any]:

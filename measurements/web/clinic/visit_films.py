@@ -31,6 +31,10 @@ class VisitFilms:
         return [curve for curve in self.latest.curves if curve.doubt and curve.doubt not in self.latest.message]
 
     @property
+    def has_unmeasured_lateral(self) -> bool:
+        return any(film.view == View.LATERAL and not film.has_values for film in self.others)
+
+    @property
     def are_sound(self) -> bool:
         """No frontal film of the visit is in doubt, or still without an angle."""
         frontal = [film for film in (self.latest, *self.others) if film and film.view == View.FRONTAL]
