@@ -41,7 +41,7 @@ def _values(track: Track, evaluation: Evaluation, series: Series) -> list[Value]
     return [value for run in runs for value in run.measured if not value.may_be_cut_short]
 
 
-def _last_upright(track: Track, evaluation: Evaluation, film: FilmValue) -> Value | None:
+def last_upright(track: Track, evaluation: Evaluation, film: FilmValue) -> Value | None:
     """The curve out of brace, on this film's day or before it in its period."""
     period = evaluation.periods.of(film.day)
     for posture in [film.posture] if film.is_compared else COMPARED_POSTURES:
@@ -54,7 +54,7 @@ def _last_upright(track: Track, evaluation: Evaluation, film: FilmValue) -> Valu
 def _in_brace(track: Track, evaluation: Evaluation) -> list[Outcome]:
     pairs = []
     for film in evaluation.films:
-        free = _last_upright(track, evaluation, film) if film.in_brace and film.is_compared else None
+        free = last_upright(track, evaluation, film) if film.in_brace and film.is_compared else None
         point = track.on(film)
         # A brace may straighten a curve until it is no longer found.
         curve = point.curve if point else free and at_levels_of(free.curve, film, film.flagged)
@@ -102,7 +102,7 @@ def flexibility(track: Track, evaluation: Evaluation) -> Outcome | None:
     """On the latest bending film towards the curve's convexity, between the upright film's end vertebrae."""
     found = []
     for film in evaluation.films:
-        upright = _last_upright(track, evaluation, film) if film.posture == "bending" else None
+        upright = last_upright(track, evaluation, film) if film.posture == "bending" else None
         if upright and (bent := _bent_towards_its_convexity(track, film, _with_levels(track, upright))):
             found.append(_reduction(Effect.FLEXIBILITY, upright, bent))
     latest = [outcome for outcome in found if outcome.after.day == found[-1].after.day]

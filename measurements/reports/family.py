@@ -14,7 +14,7 @@ from measurements.models.films import View
 from measurements.progression import counting
 from measurements.progression.history import STANDING, FilmValue
 from measurements.progression.milestones import upright_films
-from measurements.progression.outcomes import Effect, surgical_correction
+from measurements.progression.outcomes import Effect, last_upright, surgical_correction
 from measurements.progression.sides import CLEAR_CURVE_DEG
 from measurements.progression.tracking import Track
 from measurements.progression.wording import day_text
@@ -60,6 +60,13 @@ def _change_sentence(track: Track, trend: Trend) -> str:
     return f"That is {abs(change_deg)}° {'more' if change_deg > 0 else 'less'} than {since}."
 
 
+def _out_of_brace_sentence(track: Track, trend: Trend) -> str:
+    """An angle in the brace alone would pass for the size of the curve."""
+    film = trend.evaluation.latest_point(track).film
+    free = last_upright(track, trend.evaluation, film) if film.in_brace else None
+    return f"Out of the brace it was {free.angle_deg}° on {day_text(free.day)}." if free else ""
+
+
 def _curve_names(trend: Trend) -> dict[Track, str]:
     """Today's curves, but for a slight bend beside another."""
     tracks = trend.evaluation.current_tracks
@@ -79,6 +86,7 @@ def _curve_sentence(name: str, track: Track, trend: Trend) -> str:
     sentences = [
         f"{name} measured {point.curve.shown_deg}° on {day_text(point.film.day)}, {taken}.",
         _change_sentence(track, trend),
+        _out_of_brace_sentence(track, trend),
     ]
     for outcome in surgical_correction(track, trend.evaluation):
         if outcome.effect is Effect.SURGICAL_CORRECTION:
@@ -113,7 +121,9 @@ def _pictures(trend: Trend) -> list[Flowable]:
         return []
     if len(films) == 1:
         return _picture(films[0], "X-ray", trend)
-    columns = [_picture(films[0], "First", trend), _picture(films[-1], "Latest", trend)]
+    is_braced_since = any(film.in_brace and film.day > films[-1].day for film in pictured)
+    latest = "Latest out of the brace" if is_braced_since else "Latest"
+    columns = [_picture(films[0], "First", trend), _picture(films[-1], latest, trend)]
     return [paper.side_by_side(columns, [WIDTH_PT / 2.5] * 2)]
 
 
@@ -162,6 +172,17 @@ def _newest_film_on(patient: Patient) -> date | None:
     return max(frontal.values_list("study__acquired_on", flat=True), default=None)
 
 
+def _earlier_left_out(trend: Trend) -> list[str]:
+    """Without a word on them, a curve that has grown would seem to have no past."""
+    signed_on = {film.day for film in trend.evaluation.films}
+    frontal = Radiograph.objects.filter(study__patient=trend.patient, view=View.FRONTAL, voided_at=None)
+    taken_on = set(frontal.values_list("study__acquired_on", flat=True))
+    count = sum(day < max(signed_on, default=date.min) for day in taken_on - signed_on)
+    if count == 1:
+        return ["1 earlier X-ray has not been checked by a surgeon yet, and is left out."]
+    return [f"{count} earlier X-rays have not been checked by a surgeon yet, and are left out."] if count else []
+
+
 def family_pdf(patient: Patient) -> bytes:
     trend, newest_film_on = trend_of(patient, is_signed_only=True), _newest_film_on(patient)
     names = _curve_names(trend)
@@ -170,6 +191,7 @@ def family_pdf(patient: Patient) -> bytes:
         lines.append("No X-ray has been measured yet.")
     elif all(film.day < newest_film_on for film in trend.evaluation.films):
         lines.append(f"The X-ray of {day_text(newest_film_on)} has not been checked by a surgeon yet, and is left out.")
+    lines += _earlier_left_out(trend)
     story: list[Flowable] = [
         text(f"{patient.name}: the spine's X-rays", 18, BOLD),
         text(f"{patient.mrn} · born {day_text(patient.birth_date)} · printed {day_text(trend.today)}", colour=GREY),

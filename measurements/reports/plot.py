@@ -40,7 +40,7 @@ class Mark:
     is_reviewed: bool
     details: list[str]
     path: str
-    alert_priority: str = ""  # of a live alert that this value gave its priority
+    alert_priority: str = ""  # of a live alert that rests on this value
 
 
 @dataclass(frozen=True)
@@ -123,12 +123,12 @@ def _shape(film: FilmValue, is_compared: bool, is_doubted: bool) -> Shape:
 
 
 def _alert_priorities(trend: Trend) -> dict[str, str]:
-    """By curve id: each live alert at the first value that gave it its priority."""
+    """By curve id: each live alert at the value that its sentence compares."""
     priorities = {}
     for alert in trend.live_alerts:
         if alert.subject == Alert.Subject.CURVE:
-            first = next(finding for finding in alert.findings if finding["priority"] == alert.priority)
-            priorities[first["curve"]] = alert.priority
+            urgent = [finding for finding in alert.findings if finding["priority"] == alert.priority]
+            priorities[urgent[-1]["curve"]] = alert.priority
     return priorities
 
 

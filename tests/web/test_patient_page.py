@@ -48,6 +48,11 @@ def test_the_chart(clinic):
     assert {"Operation", "Brace"} <= {label["text"] for label in drawn["labels"]}
 
 
+def test_the_chart_marks_an_alert_at_the_value_that_it_quotes(clinic):
+    clinic.imported((400, 20), (200, 32), (10, 42))
+    assert figure_of(cobb_plot(trend_of(clinic.patient)))["labels"][0]["text"] == "42° ▲ High"
+
+
 def test_height_velocity_lies_under_the_trend_on_its_time_axis(clinic):
     clinic.imported((400, 20), (10, 22))
     for days, height_cm in ((375, 140), (10, 148)):
@@ -104,6 +109,14 @@ def test_the_familys_sheet_has_signed_values_only(clinic):
     assert pictures == 2 and f"The curve in the upper back measured {second.curves[0].shown_deg}°" in text
     assert f"{unsigned.curves[0].shown_deg}°" not in text and "has not been checked by a surgeon yet" in text
     assert "We will start a brace" in text and "private" not in text
+
+
+def test_the_familys_sheet_says_what_is_left_out_and_what_a_brace_hides(clinic):
+    clinic.measured(30, 400)
+    clinic.imported((200, 35))
+    review.accept(clinic.measured(20, 10, in_brace=True), 1, clinic.surgeon)
+    text, _ = printed(clinic, "family-sheet/")
+    assert "Out of the brace it was 35°" in text and "1 earlier X-ray has not been checked" in text
 
 
 def test_the_alignment_table_tells_the_story_of_an_operation(clinic):
