@@ -6,7 +6,7 @@ from datetime import date
 from django.utils import timezone
 
 from measurements.care.course import Brace, Course
-from measurements.models import Decision, Radiograph, Treatment
+from measurements.models import Decision, Radiograph, Treatment, View
 from measurements.progression import counting
 from measurements.progression.evaluation import Evaluation
 from measurements.progression.history import FilmValue
@@ -27,13 +27,13 @@ def film_that_counts(evaluation: Evaluation) -> FilmValue | None:
 
 
 def _major_deg(evaluation: Evaluation) -> int | None:
-    """A brace or a bend hides a curve's size, so the last upright film out of brace counts too."""
+    """A brace, a bend or a chest film hides a curve's size, so the last upright spine out of brace counts too."""
     latest = film_that_counts(evaluation)
     if latest is None:
         return None
     period = evaluation.periods.of(latest.day)
     upright = [film for film in evaluation.films if film.is_compared and evaluation.periods.of(film.day) == period]
-    free = counting.latest(film for film in upright if not film.in_brace) or latest
+    free = counting.latest(film for film in upright if not film.in_brace and not film.may_be_no_spine) or latest
     return max(latest.major.shown_deg, free.major.shown_deg)
 
 
@@ -45,9 +45,15 @@ def _decided_on(decisions: Sequence[Decision], film: Radiograph | None) -> date 
     return max((decision.decided_on for decision in decisions), default=None)
 
 
+def _is_of_a_visit(film: Radiograph) -> bool:
+    """A chest film from another department does not show that her spine was seen."""
+    may_be_no_spine = film.current is not None and film.current.may_be_no_spine and not film.current.reviewed_at
+    return not (film.is_voided or film.view == View.OTHER or may_be_no_spine)
+
+
 def course_of(trend: Trend) -> Course:
     patient, growth = trend.patient, [entry.record for entry in trend.patient.growth.all()]
-    seen_on = [film.study.acquired_on for film in trend.films.values() if not film.is_voided]
+    seen_on = [film.study.acquired_on for film in trend.films.values() if _is_of_a_visit(film)]
     seen_on += [treatment.started_on for treatment in trend.treatments]
     seen_on += [record.day for record in growth]
     decisions = list(patient.decisions.all())

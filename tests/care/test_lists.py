@@ -29,6 +29,15 @@ def test_the_clinic_list_says_whose_film_is_in_and_keeps_those_already_seen(clin
     assert due(clinic) == [("B-1", None, False), ("A-1", days_ago(0), True)]
 
 
+def test_a_chest_film_neither_counts_as_a_visit_nor_hides_the_need_of_a_plan(clinic):
+    clinic.imported((900, 33))
+    chest = clinic.measured(12, 0)
+    chest.current.amend(may_be_no_spine=True)
+    for change in ({"posture": "standing"}, {"view": "other"}):
+        clinic.restate(chest, **change)
+        assert "Unseen" in clinic.work_items() and listed(clinic, "/clinic/needs-a-plan/") == ["A-1"]
+
+
 def test_a_week_runs_from_monday_to_sunday(clinic):
     monday = days_ago(date.today().weekday() - 14)
     for days in (-1, 0, 6, 7):
