@@ -12,6 +12,7 @@ from measurements.progression.identity import Span, likeness
 from measurements.spine.levels import curve_name
 
 LINKED_BY_A_PERSON = 3.0  # more than any likeness
+LESSER_PART_WEIGHT = 0.1  # it still links where no other curve fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,16 @@ class _Offer(NamedTuple):
     curve: CurveValue
 
 
+def _is_a_lesser_part(a: CurveValue, b: CurveValue) -> bool:
+    """A long curve may be read as two on another film. It goes on in the part that has most of its angle."""
+    part, whole = sorted((a, b), key=lambda curve: curve.angle_deg)
+    return 2 * part.angle_deg < whole.angle_deg and 3 * Span.of(part).length <= 2 * Span.of(whole).length
+
+
+def _weighed_likeness(a: CurveValue, b: CurveValue) -> float:
+    return likeness(a, b) * (LESSER_PART_WEIGHT if a.upper and b.upper and _is_a_lesser_part(a, b) else 1)
+
+
 def _fit(track: Track, film: FilmValue, curve: CurveValue, linked_ids: set[str]) -> float:
     if any(point.curve.id in linked_ids for point in track.points):
         return LINKED_BY_A_PERSON
@@ -106,7 +117,7 @@ def _fit(track: Track, film: FilmValue, curve: CurveValue, linked_ids: set[str])
     by_distance = sorted(track.points, key=lambda point: abs(point.film.day - film.day))
     nearest = sorted(by_distance, key=lambda point: _unfitness(point.film))[:2]
     # The film before last lets a curve survive one odd reading, but the last one decides a contest.
-    return likeness(curve, nearest[0].curve) + 0.2 * likeness(curve, nearest[-1].curve)
+    return _weighed_likeness(curve, nearest[0].curve) + 0.2 * _weighed_likeness(curve, nearest[-1].curve)
 
 
 def _links_by_people(films: Sequence[FilmValue]) -> defaultdict[str, set[str]]:

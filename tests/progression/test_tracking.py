@@ -17,6 +17,13 @@ def test_a_film_whose_curves_all_flip_is_matched_as_mirrored(unconfirmed):
     assert not evaluation.alerts
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_long_curve_that_is_read_as_two_goes_on_in_the_larger(order):
+    readings = [[curve(33, "left", ("T2", "L5"))], [curve(12, "left", ("T2", "T10")), lumbar(35)]][::order]
+    tracks = evaluated([film(0, *readings[0]), film(6, *readings[1])]).tracks
+    assert sorted(point.curve.shown_deg for point in tracks[0].points) == [33, 35]
+
+
 def test_a_person_can_link_and_unlink():
     first = film(0, 22)
     assert alerts([first, film(6, curve(30, levels=("T12", "L4")))]) == []
