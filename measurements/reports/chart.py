@@ -1,5 +1,6 @@
 """A plot as a Plotly figure. It is built as plain data, which is far quicker than Plotly's classes."""
 
+import math
 from collections.abc import Iterator
 from html import escape
 from typing import Any
@@ -118,7 +119,9 @@ def _add_velocities(figure: Part, plot: Plot) -> None:
     figure["data"].append(_velocity_trace(plot))
     layout["xaxis"]["anchor"] = "y2"
     layout["yaxis"]["domain"] = [VELOCITY_SHARE + 0.05, 1]
-    layout["yaxis2"] = {"domain": [0, VELOCITY_SHARE], "range": [min(0, *rates), max(8, *rates) + 3], "dtick": 6}
+    low, high = min(0, *rates), max(8, *rates) + 3
+    step = 6 * math.ceil((high - low) / 18)  # the strip has room for three steps, however fast an infant grows
+    layout["yaxis2"] = {"domain": [0, VELOCITY_SHARE], "range": [low, high], "dtick": step}
     layout["yaxis2"] |= {"gridcolor": "#e2e6ea", "zeroline": False, "fixedrange": True}
     title = {"x": plot.start, "y": layout["yaxis2"]["range"][1], "text": "Height velocity, cm a year", "kind": "head"}
     values = [

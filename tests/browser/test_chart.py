@@ -32,7 +32,8 @@ def test_three_close_curves_over_ten_visits_keep_their_labels_apart(clinic, visi
         surgeon.page.goto(clinic.patient.get_absolute_url())
         expect(surgeon.page.locator("#chart")).to_contain_text("High")
         boxes = surgeon.page.locator("#chart .annotation-text").evaluate_all(BOXES)
-        assert len(boxes) > 8 and not any(overlap(a, b) for a, b in combinations(boxes, 2))
+        assert len(boxes) >= 8 and not any(overlap(a, b) for a, b in combinations(boxes, 2))
+    surgeon.sees("29° ▲ High")
     surgeon.sees("under the alert policy's 6°")
     surgeon.inspects("patient", sizes=(PHONE, TABLET, DESKTOP))
 

@@ -7,7 +7,7 @@ const DATE_PX = 100;
 const WIDE_ENOUGH_FOR_BANDS_PX = 560;
 // Where a label may stand, in halves of its own width and height from its point.
 const PLACES = {
-  value: [[0, -1], [0, 1], [-1, -1], [1, -1], [1, 0], [-1, 0], [1, 1], [-1, 1]],
+  value: [[0, -1], [0, 1], [-1, -1], [1, -1], [1, 0], [-1, 0], [1, 1], [-1, 1], [-1, 2]],
   head: [[1, 1], [-1, 1], [1, 3], [-1, 3]],
   foot: [[1, -1]],
 };
