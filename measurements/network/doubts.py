@@ -14,7 +14,7 @@ from measurements.imaging.outline import Outline
 from measurements.network.framing import WRONG_WAY_UP
 from measurements.network.looks import Sighting
 from measurements.spine.curves import Curve, Vertebra, major_curve
-from measurements.spine.geometry import vertebra_tilts_deg
+from measurements.spine.geometry import vertebra_proportion, vertebra_tilts_deg
 from measurements.spine.levels import LEVELS
 from measurements.spine.plausibility import faults_of
 
@@ -29,6 +29,7 @@ CHEST_FROM_WIDTH = 0.85  # the picture's, over the length of the spine in it
 CHEST_UNDER_DEG = 20
 OPEN_FROM_LACKING = 2
 NEW_TURN_DEG, STEEP_TURN_DEG, UNSEEN_TURN_DEG = 4, 8, 12
+SQUATTEST_PROPORTION, TALLEST_PROPORTION = 0.65, 1.15
 BURNT_FROM_GREY, BURNT_BELOW_SD = 0.8, 0.021  # shares of the picture's white
 
 
@@ -111,6 +112,12 @@ def has_unsure_pixels(found: Findings) -> str:
     return f"The file's pixel spacing (density) is in doubt, and was taken as {taken}. Check that nothing is stretched."
 
 
+def may_be_stretched(found: Findings) -> str:
+    if SQUATTEST_PROPORTION <= vertebra_proportion(found.sighting.chain.corners) <= TALLEST_PROPORTION:
+        return ""
+    return "The vertebrae have an unusual shape. If the picture was stretched, its angles are wrong."
+
+
 def may_be_the_wrong_way(found: Findings) -> str:
     if found.sighting.view.upside_down > WRONG_WAY_UP:
         return "The film may be upside down."
@@ -135,6 +142,7 @@ FILM_RULES = (
     shows_too_little,
     may_be_distorted,
     has_unsure_pixels,
+    may_be_stretched,
     may_be_the_wrong_way,
     is_faint,
     has_doubtful_levels,

@@ -13,14 +13,14 @@ from measurements.imaging.header import LONGEST_PIXEL
 from measurements.imaging.outline import Outline, find_outline
 from measurements.network.layout import Engine
 from measurements.network.looks import Chain, Survey, look_closely, survey
-from measurements.spine.geometry import Floats, vertebra_widths
+from measurements.spine.geometry import Floats, vertebra_proportion
 from measurements.spine.levels import LEVELS
 
 WORKING_SIDE_PX = 1300
 WIDEST_KEPT_SURROUND = 0.2  # of the picture's area
 A_HINT, SOME_EVIDENCE, CLEAR_EVIDENCE = 1.5, 3.0, 7.0  # sums of vertebrae's scores
 WRONG_WAY_UP = 0.3
-USUAL_PROPORTION = 0.83  # the step from one vertebra to the next, over its width
+USUAL_PROPORTION = 0.83
 BENEFIT_OF_THE_DOUBT = 0.15  # spines differ in build, and most files with unequal densities are square after all
 ROOM_FOR_ANOTHER, LOPSIDED_FROM = 0.7, 0.2  # of the spine's height
 CLEAR_SCORE, FEWEST_CLEAR = 0.5, 7
@@ -92,8 +92,7 @@ def _misshapenness(engine: Engine, framing: Framing) -> float:
     chain = _look_again(engine, framing.pixels, framing.survey.chain)
     if chain is None or _clear_vertebrae(chain) < FEWEST_CLEAR:
         return np.inf
-    steps = np.linalg.norm(np.diff(chain.corners.mean(1), axis=0), axis=1)
-    return float(abs(np.log(np.median(steps / vertebra_widths(chain.corners[1:])) / USUAL_PROPORTION)))
+    return float(abs(np.log(vertebra_proportion(chain.corners) / USUAL_PROPORTION)))
 
 
 def likelier_shape(engine: Engine, square: Framing) -> Framing:

@@ -51,3 +51,9 @@ def vertebra_tilts_deg(corners: Floats) -> Floats:
 
 def vertebra_widths(corners: Floats) -> Floats:
     return np.asarray(np.linalg.norm(corners[..., 1::2, :] - corners[..., 0::2, :], axis=-1).mean(-1))
+
+
+def vertebra_proportion(corners: Floats) -> float:
+    """The typical step from one vertebra to the next, over its width."""
+    steps = np.linalg.norm(np.diff(corners.mean(1), axis=0), axis=1)
+    return float(np.median(steps / vertebra_widths(corners[1:])))

@@ -87,3 +87,9 @@ def test_an_unequal_density_gives_the_true_angle_and_a_flag(reader, data):
     reading = read(reader, data)
     assert (reading.status, reading.major_angle_deg) == ("needs_review", pytest.approx(30, abs=2.5))
     assert "spacing" in reading.message
+
+
+@pytest.mark.parametrize("size", [(800, 900), (250, 900)])
+def test_a_picture_that_was_stretched_without_a_word_is_flagged(reader, size):
+    reading = read(reader, cv2.resize(WHOLE, size, interpolation=cv2.INTER_AREA))
+    assert reading.status == "needs_review" and "stretched" in reading.message
