@@ -61,7 +61,8 @@ def patient_resource(patient: Patient) -> Resource:
 
 
 def _status(film: Radiograph, is_amended: bool = False) -> str:
-    if film.review_status == "unreviewed":
+    """Imported values count as signed, unless their file doubted them."""
+    if film.review_status == "unreviewed" or film.status == Measurement.Status.NEEDS_REVIEW:
         return "preliminary"
     return "amended" if film.is_amended or is_amended else "final"
 
@@ -152,7 +153,10 @@ def _report_status(films: list[Radiograph]) -> str:
 
 
 def _conclusion(film: Radiograph) -> str:
-    angles = "; ".join(f"{curve.name} {curve.shown_deg}°" for curve in film.curves)
+    """A doubted minor curve gives its film no message, so each curve is marked itself."""
+    angles = "; ".join(
+        f"{curve.name} {curve.shown_deg}°{', flagged for review' if curve.doubt else ''}" for curve in film.curves
+    )
     return f"{taken_text(film)}: {angles}."
 
 

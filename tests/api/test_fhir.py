@@ -12,7 +12,8 @@ from measurements.services.films import amending, review
 from measurements.services.records import merging
 from tests import needs
 from tests.api.laterals import lateral, measure_lateral
-from tests.films import days_ago, dicom
+from tests.films import BORN, days_ago, dicom
+from tests.records.sheets import run
 
 KINDS = ("Patient", "Observation", "DiagnosticReport", "Procedure", "Flag")
 VALIDATE = """
@@ -76,6 +77,14 @@ def test_an_observations_status_follows_its_review(clinic):
         observation = api.get(path).json()
         assert (observation["status"], api.get(report).json()["status"]) == (status, status)
         assert observation.get("valueQuantity", {}).get("value") == value
+
+
+def test_a_doubted_imported_value_is_not_final(clinic):
+    run(f"mrn,name,birth_date,date,region,angle,status\nA-1,Ada Lovelace,{BORN},{days_ago(9)},lumbar,70,needs_review")
+    api = clinic.api()
+    [observation], [report] = found(api, "Observation"), found(api, "DiagnosticReport")
+    assert (observation["status"], report["status"]) == ("preliminary", "preliminary")
+    assert report["conclusion"].startswith("Standing (unconfirmed): Lumbar 70°, flagged for review.")
 
 
 def test_search(clinic):
