@@ -1,9 +1,9 @@
 import pytest
 
 from cobbtrack.accounts.models import AuditEvent
-from measurements.models import Treatment
+from measurements.models import Measurement, Treatment
 from measurements.services.care import growth, treatments
-from tests.films import days_ago
+from tests.films import BORN, days_ago
 from tests.records.laterals import signed_lateral
 from tests.records.sheets import CLEAN, downloaded, rows_in, run
 
@@ -35,6 +35,27 @@ def test_the_cohort_keeps_its_columns_and_its_kinds_of_row(clinic):
         ("film", "15.0", "operated", "4"),
     ]
     assert rows[0]["curve_id"] == rows[2]["curve_id"] != "" and rows[2]["maturity"] == "mature"
+
+
+def import_two_curves(thoracic, lumbar, lumbar_status=""):
+    visit = f"A-1,Ada Lovelace,{BORN},{days_ago(100)}"
+    rows = [f"{visit},right thoracic,{thoracic},", f"{visit},left lumbar,{lumbar},{lumbar_status}"]
+    run("\n".join(["mrn,name,birth_date,date,region,angle,status", *rows]))
+
+
+def test_the_cohort_doubts_each_curve_for_itself(clinic):
+    import_two_curves(40, 20, "needs_review")
+    for status in Measurement.Status.NEEDS_REVIEW, Measurement.Status.MEASURED:
+        Measurement.objects.update(status=status)
+        statuses = {row["region"]: row["status"] for row in rows_in(downloaded(clinic, "cohort"))}
+        assert statuses == {"thoracic": "measured", "lumbar": "needs_review"}
+
+
+def test_with_no_film_before_it_an_operations_row_follows_the_curve_under_its_implants(clinic):
+    import_two_curves(15, 30)
+    operate(clinic, 200, "posterior_fusion", upper_level="T4", lower_level="T12")
+    [row] = rows_in(downloaded(clinic, "operations"))
+    assert (row["curve"], row["first_angle"], row["first_other_angle"]) == ("Right thoracic", "15.0", "30.0")
 
 
 def test_a_name_is_never_a_formula(clinic):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 
 from measurements.care.maturity import maturity_on
-from measurements.models import Patient, Radiograph, Treatment
+from measurements.models import Measurement, Patient, Radiograph, Treatment
 from measurements.reports.tables.table import (
     IDENTITY_COLUMNS,
     Cells,
@@ -89,7 +89,7 @@ def _curves(film: Radiograph) -> Iterator[Cells]:
             "upper": curve.upper,
             "apex": curve.apex,
             "lower": curve.lower,
-            "status": film.status,
+            "status": Measurement.Status.NEEDS_REVIEW if curve.doubt else Measurement.Status.MEASURED,
             "review": film.review_status,
             "curve_id": tracking_ids.get(curve.id),
         }

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from measurements.care.maturity import age_years, maturity_on
 from measurements.models import Patient, Treatment
 from measurements.progression.history import FilmValue, parameter_key
+from measurements.progression.identity import Span
 from measurements.progression.milestones import upright_films
 from measurements.progression.periods import Periods
 from measurements.progression.series import Value, one_value_a_day
@@ -53,6 +54,12 @@ def _upright_values(track: Track, trend: Trend) -> list[Value]:
     return [value for value in values if not value.may_be_cut_short]
 
 
+def _lies_under(operation: Treatment, value: Value) -> bool:
+    if not (operation.upper_level and operation.lower_level):
+        return False
+    return Span.of(value.curve).overlap(Span.between(operation.upper_level, operation.lower_level)) > 0
+
+
 def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
     """The largest that was operated on, then or earlier, as it stood before that."""
     day = operation.started_on
@@ -66,7 +73,9 @@ def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
     tracks = [track for track in trend.evaluation.tracks if _upright_values(track, trend)]
     operated_then = [track for track in tracks if day in track.operated_on]
     operated_earlier = [track for track in tracks if any(each < day for each in track.operated_on)]
-    return max(operated_then or operated_earlier or tracks, key=size_deg, default=None)
+    # With no film from before surgery, the largest curve left may be the one that was not fused.
+    under_implants = [track for track in tracks if _lies_under(operation, _upright_values(track, trend)[0])]
+    return max(operated_then or operated_earlier or under_implants or tracks, key=size_deg, default=None)
 
 
 def _parameter_cells(time: str, film: FilmValue, scale_column: str, curve_id: str | None = None) -> Cells:
