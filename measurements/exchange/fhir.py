@@ -99,12 +99,10 @@ def _components(row: Observation, curve: FilmCurve | None) -> list[Resource]:
 
 
 def _notes(row: Observation, measurement: Measurement, curve: FilmCurve | None) -> list[Resource]:
-    film, notes = row.radiograph, [measurement.flag_note]
-    if curve and curve.doubt not in measurement.flag_note:
-        notes.append(curve.doubt)
+    film, notes = row.radiograph, measurement.notes_on(curve)
     if row.code in PARAMETERS and PARAMETERS[row.code].has_side and not film.facing:
         notes.append(SIDE_UNCONFIRMED)
-    return [{"text": note} for note in notes if note]
+    return [{"text": note} for note in notes]
 
 
 def observation(row: Observation) -> Resource:

@@ -123,6 +123,11 @@ class Measurement(Record):
         """What must go out with a doubted angle."""
         return f"Flagged for review. {self.message}" if self.status == self.Status.NEEDS_REVIEW else ""
 
+    def notes_on(self, curve: FilmCurve | None) -> list[str]:
+        """The film's flag, and the curve's own doubt: a doubted minor curve does not flag its film."""
+        own = curve.doubt if curve and curve.doubt not in self.flag_note else ""
+        return [note for note in (self.flag_note, own) if note]
+
     @property
     def spine(self) -> list[Vertebra]:
         return [Vertebra(**vertebra) for vertebra in self.vertebrae]

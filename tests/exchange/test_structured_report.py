@@ -113,6 +113,12 @@ def test_one_uid_names_one_content_also_with_no_pacs(clinic):
     assert len(uids) == 2
 
 
+def test_a_doubted_curve_says_so_although_its_film_is_not_flagged(clinic):
+    film = clinic.measured(posture="standing", in_brace=False)
+    film.current.amend(curves=[{**curve, "doubt": "Check both endplates."} for curve in film.current.curves])
+    assert b". Check both endplates." in report(clinic, film).getvalue()
+
+
 def test_a_report_says_how_the_film_was_taken_and_when_it_was_signed(clinic):
     film = clinic.measured(posture="bending", in_brace=True)
     film.current.amend(status="needs_review", message="Partial spine.")

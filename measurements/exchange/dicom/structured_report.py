@@ -39,8 +39,8 @@ def _source(report: IssuedReport, film: Radiograph) -> tuple[Dataset, Header]:
     return source, header
 
 
-def _commented(group: Group, measurement: Measurement) -> Group:
-    comment = f"{taken_text(measurement.radiograph)}. {measurement.flag_note}".strip()
+def _commented(group: Group, measurement: Measurement, curve: FilmCurve | None = None) -> Group:
+    comment = " ".join([f"{taken_text(measurement.radiograph)}.", *measurement.notes_on(curve)])
     group[0].ContentSequence.append(hd.sr.TextContentItem(codes.DCM.Comment, comment, "CONTAINS"))
     return group
 
@@ -80,7 +80,7 @@ def _curve_group(
         measurements=[hd.sr.Measurement(COBB_ANGLE, curve.angle_deg, UNITS["deg"], referenced_coordinates=polylines)],
         qualitative_evaluations=_curve_facts(curve),
     )
-    return _commented(group, measurement)
+    return _commented(group, measurement, curve)
 
 
 def _parameter(
