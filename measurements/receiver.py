@@ -14,7 +14,7 @@ from pynetdicom.events import Event
 from pynetdicom.transport import ThreadedAssociationServer
 
 from cobbtrack.accounts import audit
-from measurements.exchange.dicom.pacs import VERIFICATION
+from measurements.exchange.dicom.pacs import VERIFICATION, limit_silence
 from measurements.imaging.dicom import DECODABLE_SYNTAXES
 from measurements.imaging.errors import UnreadableFilm
 from measurements.imaging.film import read_header
@@ -24,6 +24,7 @@ from measurements.services.intake import waiting
 logger = logging.getLogger(__name__)
 
 SUCCESS, OUT_OF_RESOURCES, CANNOT_UNDERSTAND = 0x0000, 0xA700, 0xC000
+SENDER_SILENT_S = 60  # after which it is dropped, and its place is free for another
 RADIOGRAPH_CLASSES = (
     uid.ComputedRadiographyImageStorage,
     uid.DigitalXRayImageStorageForPresentation,
@@ -80,11 +81,13 @@ def receiver(host: str, port: int) -> ThreadedAssociationServer:
     _config.STORE_RECV_CHUNKED_DATASET = True
     tempfile.tempdir = str(settings.FILE_UPLOAD_TEMP_DIR)
     entity = AE(settings.AE_TITLE)
+    entity.network_timeout = SENDER_SILENT_S
     entity.require_calling_aet = settings.DICOM_SENDERS
     entity.add_supported_context(VERIFICATION)
     for sop_class in RADIOGRAPH_CLASSES:
         entity.add_supported_context(sop_class, DECODABLE_SYNTAXES)  # so that a sender transcodes any other
     handlers: list[evt.EventHandlerType] = [
+        (evt.EVT_CONN_OPEN, limit_silence),
         (evt.EVT_C_STORE, _store),
         (evt.EVT_REJECTED, _rejected),
         (evt.EVT_ACCEPTED, _tidy_up_after),

@@ -1,9 +1,13 @@
 # ruff: noqa: F811  (imported fixtures are named again as arguments)
+import socket
+
 import pytest
 from pydicom import uid
-from pynetdicom import AE, ALL_TRANSFER_SYNTAXES
+from pynetdicom import AE, ALL_TRANSFER_SYNTAXES, evt
 from pynetdicom.pdu import P_DATA_TF
 
+from measurements import receiver
+from measurements.exchange.dicom import pacs
 from measurements.imaging.dicom import DECODABLE_SYNTAXES
 from measurements.models import Arrival, Radiograph
 from tests.exchange.receiving import clinic, receiver_port  # noqa: F401
@@ -51,3 +55,25 @@ def test_a_film_that_is_cut_off_leaves_no_file(receiver_port, settings):
     assert "Status" not in association.send_c_store(dataset())
     eventually(lambda: not list(settings.FILE_UPLOAD_TEMP_DIR.iterdir()), 30)
     assert len(sent) == 6 and not Radiograph.objects.exists() and not Arrival.objects.exists()
+
+
+HALF_A_PACKET = b"\x04\x00\x00\x00\x40\x00half"
+
+
+def test_a_sender_that_falls_silent_in_mid_packet_is_dropped(request, monkeypatch):
+    monkeypatch.setattr(receiver, "SENDER_SILENT_S", 0.1)
+    with socket.create_connection(("127.0.0.1", request.getfixturevalue("receiver_port")), timeout=20) as sender:
+        sender.sendall(HALF_A_PACKET)
+        assert sender.recv(1) == b""
+
+
+def test_an_archive_that_falls_silent_in_mid_packet_is_given_up(archive):
+    def stall(event):
+        event.assoc.dul.socket.send(HALF_A_PACKET)
+        archive.is_answering.wait(20)
+        return 0
+
+    archive.is_answering.clear()
+    archive.server.bind(evt.EVT_C_ECHO, stall)
+    with pytest.raises(pacs.ArchiveError), pacs.connected(pacs.VERIFICATION, patience_s=0.3) as association:
+        pacs.echo(association)

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from django.conf import settings
 from pydicom.dataset import Dataset
 from pydicom.uid import UID, ExplicitVRLittleEndian, ImplicitVRLittleEndian
-from pynetdicom import AE
+from pynetdicom import AE, evt
 from pynetdicom.association import Association
+from pynetdicom.events import Event
 from pynetdicom.status import code_to_category
 
 from measurements.exchange.undelivered import Undelivered
@@ -41,6 +42,11 @@ def _why_not_established(association: Association) -> ArchiveError:
     return ArchiveError("the PACS did not answer")
 
 
+def limit_silence(event: Event) -> None:
+    """For each new connection. pynetdicom's own timeouts never end a wait for the rest of a packet."""
+    event.assoc.dul.socket.socket.settimeout(event.assoc.network_timeout)
+
+
 @contextmanager
 def connected(*sop_classes: str, patience_s: float = ANSWER_WITHIN_S) -> Iterator[Association]:
     if not settings.PACS:
@@ -53,7 +59,9 @@ def connected(*sop_classes: str, patience_s: float = ANSWER_WITHIN_S) -> Iterato
     for sop_class in sop_classes:
         entity.add_requested_context(sop_class, [ExplicitVRLittleEndian, ImplicitVRLittleEndian])
     try:
-        association = entity.associate(host, int(port), ae_title=title)
+        association = entity.associate(
+            host, int(port), ae_title=title, evt_handlers=[(evt.EVT_CONN_OPEN, limit_silence)]
+        )
     except OSError as error:
         raise ArchiveError("the PACS's host name could not be looked up") from error
     if not association.is_established:
