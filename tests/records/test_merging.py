@@ -172,6 +172,24 @@ def test_undoing_gives_the_duplicate_the_film_that_came_under_her_number_since(c
     assert Radiograph.objects.get(study__patient=clinic.patient) == ours
 
 
+def test_undoing_gives_back_a_film_that_was_redated_out_of_its_study(clinic, duplicate):
+    film = clinic.file(png(30), duplicate, acquired_on=days_ago(10))
+    other = clinic.file(png(20), duplicate, acquired_on=days_ago(11))
+    Radiograph.objects.filter(pk=other.pk).update(study=film.study)
+    merged = merge(clinic, duplicate)
+    clinic.restate(film, acquired_on=days_ago(20))
+    merging.undo(merged, clinic.staff)
+    assert Radiograph.objects.filter(study__patient=duplicate).count() == 2
+
+
+def test_undoing_gives_back_an_outside_number_after_another_was_added(clinic, duplicate):
+    registry.amend(duplicate, clinic.staff, outside_numbers=["OUT-1"])
+    merged = merge(clinic, duplicate)
+    registry.amend(clinic.patient, clinic.staff, outside_numbers=["OUT-1", "OUT-2"])
+    merging.undo(merged, clinic.staff)
+    assert [matching.numbers_of(each) for each in (clinic.patient, duplicate)] == [["A-1", "OUT-2"], ["B-2", "OUT-1"]]
+
+
 def test_merges_are_undone_last_first(clinic, duplicate):
     third = clinic.imported((10, 20), mrn="C-3")
     first = merging.merge(third, duplicate, clinic.staff)

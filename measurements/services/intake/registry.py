@@ -38,10 +38,11 @@ def _outside_numbers(patient: Patient) -> list[str]:
 def _set_outside_numbers(patient: Patient, numbers: Sequence[str]) -> list[audit.Change]:
     before = _outside_numbers(patient)
     after = list({number.upper(): number for number in numbers if number.upper() != patient.mrn.upper()}.values())
-    if after == before:
+    if set(after) == set(before):
         return []
-    patient.outside_numbers.all().delete()
-    OutsideNumber.objects.bulk_create(OutsideNumber(patient=patient, number=number) for number in after)
+    # Those that stay keep their rows, by which the undoing of a merge gives them back.
+    patient.outside_numbers.exclude(number__in=after).delete()
+    OutsideNumber.objects.bulk_create(OutsideNumber(patient=patient, number=new) for new in after if new not in before)
     patient.index_for_search()
     patient.amend(search_text=patient.search_text)
     return [audit.Change("outside numbers", ", ".join(before), ", ".join(after))]

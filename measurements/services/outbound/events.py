@@ -43,7 +43,7 @@ def email_surgeons(patient: Patient, path: str) -> None:
 
 
 def email_new_surgeon(patient: Patient) -> None:
-    """After a hand-over: tell of her open high alerts whoever now looks after her and has not been told."""
+    """After a hand-over or a merge: tell of her open high alerts whoever now looks after her and has not been told."""
     if mail.high_alerts(patient).filter(is_emailed=True).exists():
         mail.owe_to_those_not_told(patient, patient.get_absolute_url())
 

@@ -95,6 +95,8 @@ def _settle(patients: list[Patient], cause: str) -> None:
         patient.index_for_search()
         patient.amend(search_text=patient.search_text)
         reevaluate(patient.pk, cause)
+        if not patient.merged_into_id:  # an alert may have come with the other record, and from another surgeon
+            events.email_new_surgeon(patient)
 
 
 @writing()
@@ -107,7 +109,9 @@ def merge(duplicate: Patient, kept: Patient, actor: Actor, previewed: str | None
     curves = TrackedCurve.objects.filter(radiograph__study__patient__in=[duplicate, kept])
     tracked_before = dict(curves.values_list("pk", "tracking_id"))
     before = Patient.objects.get(pk=kept.pk)
-    made = [edit for edit in plan.edits + _moves(plan) if edit.make()]
+    # These change nothing. They note whose each film was, since a new date can take one out of its study.
+    theirs = [Edit.of(film, study_id=film.study_id) for film in Radiograph.objects.filter(study__patient=duplicate)]
+    made = theirs + [edit for edit in plan.edits + _moves(plan) if edit.make()]
     _announce(made)
     deed = f"merged patient {duplicate.pk} into patient {kept.pk}"
     audit.changed(actor, deed, duplicate.pk, kept.pk, changes=_changes_since(before))
@@ -126,6 +130,12 @@ def _part_what_was_linked_since(duplicate: Patient, kept: Patient) -> None:
     for patient in (duplicate, kept):  # an alert that has ended stays with the film that raised it
         ended = Alert.objects.filter(patient__in=[duplicate, kept], film__study__patient=patient).exclude(ended_at=None)
         ended.exclude(patient=patient).update(patient=patient, updated_at=timezone.now())
+
+
+def _return_redated_films(merged: Merge, edits: list[Edit], actor: Actor) -> None:
+    theirs = [edit.pk for edit in edits if edit.table is Radiograph and "study_id" in edit.before]
+    for film in Radiograph.objects.filter(pk__in=theirs, study__patient=merged.patient):
+        amending.move(film, merged.duplicate, actor, is_alone=True)
 
 
 def _return_films_filed_since(merged: Merge, actor: Actor) -> None:
@@ -156,6 +166,7 @@ def undo(merged: Merge, actor: Actor) -> None:
     Merge.objects.filter(pk=merged.pk).delete()
     _part_what_was_linked_since(duplicate, kept)
     _announce(edits)
+    _return_redated_films(merged, edits, actor)
     _return_films_filed_since(merged, actor)
     deed = f"undid the merge of patient {duplicate.pk} into patient {kept.pk}"
     audit.changed(actor, deed, duplicate.pk, kept.pk, changes=_changes_since(kept))
