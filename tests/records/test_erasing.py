@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -10,7 +11,7 @@ from measurements.models import Arrival, Fetch, IssuedReport, Job, Patient, Radi
 from measurements.models.owners import ways_to_patient
 from measurements.services.films import amending
 from measurements.services.intake import dropping, registry
-from measurements.services.records import erasing
+from measurements.services.records import erasing, merging
 from measurements.services.records.stored_files import damaged_originals
 from measurements.services.writing import Conflict
 from tests.films import BORN, days_ago, dicom, png
@@ -147,3 +148,11 @@ def test_a_namesake_is_listed_and_not_touched(clinic):
     drop(clinic, dicom(20, mrn="B-2", born=namesake.birth_date))
     found = erasing.survey(clinic.patient)
     assert (found.namesakes, found.undecided, found.waiting) == ([namesake], [], [])
+
+
+def test_a_page_that_was_opened_before_a_merge_erases_nobody(clinic):
+    client, address = clinic.browser("administrator"), f"{clinic.patient.get_absolute_url()}erase/"
+    shown = {"mrn": "A-1", "records": re.findall(r'name="records" value="(.+?)"', client.get(address).text)}
+    merging.merge(clinic.register("B-2", "Eve Lovelace"), clinic.patient, clinic.staff)
+    page = client.post(address, shown)
+    assert Patient.objects.count() == 2 and "Nothing was erased yet" in page.text and "Eve Lovelace" in page.text

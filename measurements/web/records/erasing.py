@@ -27,10 +27,15 @@ def erase_patient(request: SignedInRequest, patient_id: UUID) -> HttpResponse:
     found, listed = erasing.survey(patient), request.POST.getlist("listed")
     unlisted = [trace for trace in found.undecided if trace.key not in listed]
     removing = request.POST.getlist("remove") + [trace.key for trace in unlisted if trace.is_likely_hers]
+    shown_records = set(request.POST.getlist("records"))
     if form.is_valid():
         try:
             if not is_same_number(form.cleaned_data["mrn"], patient.mrn):
                 raise Refusal("That is not this patient's record number.", "mrn")
+            if shown_records and shown_records != {str(pk) for pk in found.aliases.ids}:
+                raise Refusal(
+                    "Nothing was erased yet: a merge was made or undone since you opened this page. Check it."
+                )
             if unlisted:
                 raise Refusal("Nothing was erased yet: more has turned up that may name this patient. Check the list.")
             erasing.erase(found, removing, request.user)
