@@ -13,6 +13,11 @@ class Channel(filesystem.Channel):
     # Without fanout there are no exchange files, which could be left half written too.
     supports_fanout = False
 
+    def __init__(self, connection: Any, **options: Any) -> None:
+        super().__init__(connection, **options)
+        # If someone has cleared the folder away, a worker would end at each start.
+        Path(self.data_folder_in).mkdir(mode=0o700, exist_ok=True)
+
     def get_table(self, exchange: str) -> list[Any]:
         return []
 

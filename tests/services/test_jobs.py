@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from kombu import Connection
 
 from measurements import tasks
 from measurements.models import Job
@@ -111,3 +112,9 @@ def test_a_hung_job_ends_its_process_and_costs_no_other_an_attempt(declare, monk
     with pytest.raises(SystemExit):
         tasks.Sweep(None, "scheduler").sweep(pool=None)
     assert dict(Job.objects.filter(lease=None).values_list("subject", "attempts")) == {FIRST: attempts, SECOND: 0}
+
+
+def test_a_queue_folder_that_was_cleared_away_comes_back(tmp_path):
+    folders = dict.fromkeys(["data_folder_in", "data_folder_out"], str(tmp_path / "queue"))
+    with Connection(transport="cobbtrack.transport:Transport", transport_options=folders) as broker:
+        assert broker.default_channel.queue_declare("films").message_count == 0
