@@ -2,10 +2,13 @@
 """Earlier films from the PACS."""
 
 import re
+from unittest.mock import Mock
 
 import pytest
 from django.urls import reverse
+from pydicom import Dataset
 
+from measurements.exchange.dicom import pacs
 from measurements.exchange.dicom.studies import ArchivedSeries, ArchivedStudy
 from measurements.identity.people import Identity
 from measurements.models import Arrival, Delivery, Fetch, Radiograph
@@ -131,6 +134,13 @@ def test_the_studies_of_a_slow_archive_are_listed_without_their_series(clinic, a
 def test_an_archive_that_does_not_know_us_says_so(clinic, archive):
     archive.films, archive.receiver_port = [archived(100)], None
     assert "does not know COBBTRACK as a destination" in fetched(clinic)["problem"]
+
+
+def test_a_retrieval_that_fails_without_counts_points_to_the_receiver():
+    status = Dataset()
+    status.Status = 0xC000
+    with pytest.raises(pacs.ArchiveRefusal, match="check that dicom-receive is running"):
+        pacs.move(Mock(send_c_move=lambda *_: [(status, None)]), "STUDY")
 
 
 def test_films_that_go_to_another_receiver_are_no_success(clinic, archive):

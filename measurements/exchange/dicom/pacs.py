@@ -19,6 +19,8 @@ MOVE = UID("1.2.840.10008.5.1.4.1.2.2.2")
 SERVICES = {VERIFICATION: "C-ECHO", FIND: "searches (C-FIND)", MOVE: "retrievals (C-MOVE)"}
 ANSWER_WITHIN_S = 10
 UNKNOWN_DESTINATION, NOT_ALL_WENT_WELL = 0xA801, 0xB000
+COULD_NOT_SEND = (0xA702, 0xC000)  # the second is what Orthanc answers when our receiver is down
+CHECK_THE_RECEIVER = "check that dicom-receive is running and lists it as a sender"
 
 
 class ArchiveError(Undelivered):
@@ -126,8 +128,12 @@ def move(association: Association, level: str, **keys: str) -> None:
         status = latest
     sent, failed = status.get("NumberOfCompletedSuboperations") or 0, status.get("NumberOfFailedSuboperations") or 0
     if failed:
-        advice = "" if sent else ": check that dicom-receive is running and lists it as a sender"
+        advice = "" if sent else f": {CHECK_THE_RECEIVER}"
         raise ArchiveRefusal(f"the PACS could not send {failed} of {sent + failed} images{advice}")
     if status.get("Status") == NOT_ALL_WENT_WELL and not status.get("NumberOfWarningSuboperations"):
         raise ArchiveRefusal("the PACS could not send some images")  # the counts are optional
+    if status.get("Status") in COULD_NOT_SEND:
+        raise ArchiveRefusal(
+            f"the PACS could not send some images (status 0x{status.Status:04X}): {CHECK_THE_RECEIVER}"
+        )
     _check(status, "the retrieval")
