@@ -27,6 +27,11 @@ def test_the_successor_gets_the_patients_and_is_told_of_their_high_alerts(clinic
     assert AuditEvent.objects.get(what__startswith="handed").patient_id == clinic.patient.pk
 
 
+def test_a_successor_who_has_left_meanwhile_is_refused_in_words(clinic, colleague):
+    edit(clinic, colleague, is_active=False)
+    assert "That surgeon has left" in edit(clinic, clinic.surgeon, is_active=False, successor=colleague.pk).text
+
+
 def test_the_last_surgeon_can_leave_her_patients_to_whoever_comes(clinic):
     edit(clinic, clinic.surgeon, is_surgeon=False, successor="all")
     clinic.patient.refresh_from_db()

@@ -62,6 +62,7 @@ class AccountForm(EditForm, forms.ModelForm):
                 *((str(surgeon.pk), str(surgeon)) for surgeon in colleagues),
                 (ALL_SURGEONS, "All surgeons"),
             ],
+            error_messages={"invalid_choice": "That surgeon has left since you opened this page. Choose another."},
             help_text="Needed when a surgeon leaves. Whoever takes over is told of the open high alerts.",
         )
 

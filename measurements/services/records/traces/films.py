@@ -40,7 +40,8 @@ class WaitingFilm(Trace):
     @property
     def description(self) -> str:
         chosen = f", added for {self.arrival.patient.identity}" if self.arrival.patient else ""
-        return f"{self.arrival.file_name} waits on Add films{chosen}. Its header names {self.arrival.identity}."
+        named = self.arrival.identity if self.arrival.identity.name or self.arrival.identity.mrn else "nobody"
+        return f"{self.arrival.file_name} waits on Add films{chosen}. Its header names {named}."
 
     @property
     def remedy(self) -> str:
