@@ -46,7 +46,7 @@ def _why_not_established(association: Association) -> ArchiveError:
 
 def limit_silence(event: Event) -> None:
     """For each new connection. pynetdicom's own timeouts never end a wait for the rest of a packet."""
-    event.assoc.dul.socket.socket.settimeout(event.assoc.network_timeout)
+    event.assoc.dul.socket.socket.settimeout(event.assoc.network_timeout)  # type: ignore[union-attr]
 
 
 @contextmanager
