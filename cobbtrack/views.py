@@ -10,13 +10,13 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from cobbtrack.accounts.access import passive
+from cobbtrack.accounts.access import is_refresh, passive
 from cobbtrack.problems import operation_outcome, problem
 from cobbtrack.storage import DISK_FULL, STORE_DOWN, is_disk_full, is_store_down
 
 
 def site_facts(request: HttpRequest) -> dict[str, Any]:
-    return {"is_demo": settings.IS_DEMO}
+    return {"is_demo": settings.IS_DEMO, "is_refresh": is_refresh(request)}
 
 
 @login_not_required

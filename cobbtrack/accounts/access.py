@@ -48,6 +48,11 @@ def passive(view: View) -> View:
     return view
 
 
+def is_refresh(request: HttpRequest) -> bool:
+    """An open page is fetching itself again."""
+    return "X-Passive" in request.headers
+
+
 def sign_out(request: HttpRequest, what: str) -> None:
     if isinstance(request.user, User):
         audit.record(request.user, AuditEvent.Kind.SIGN_IN, what)
@@ -87,7 +92,7 @@ def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
 class AccessMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: Any) -> HttpResponse | None:
         if request.user.is_authenticated:
-            _sign_out_if_idle(request, getattr(view, "is_passive", False) or "X-Passive" in request.headers)
+            _sign_out_if_idle(request, getattr(view, "is_passive", False) or is_refresh(request))
         if not getattr(view, "login_required", True):
             return None
         if not isinstance(request.user, User):

@@ -5,6 +5,7 @@ import time
 
 import pytest
 from django.test import Client
+from django.urls import reverse
 
 from cobbtrack.logs import DiscreetFormatter
 from tests.accounts.people import choose_password, edit, is_signed_in, reset, sign_in, totp_code, turn_totp_on
@@ -114,3 +115,10 @@ def test_an_exceptions_text_stays_out_of_the_log():
         )
     text = DiscreetFormatter().format(record)
     assert "ValueError" in text and "test_sessions.py" in text and name not in text
+
+
+def test_a_page_that_refreshes_itself_leaves_a_notice_for_the_page_that_is_coming(clinic):
+    client = clinic.browser("staff")
+    client.post(reverse("intake"))
+    assert "No film was ticked" not in client.get("/", headers={"X-Passive": "1"}).text
+    assert "No film was ticked" in client.get(reverse("intake")).text
