@@ -37,7 +37,9 @@ class Visitor:
         )
         self.page = page = context.new_page()
         page.set_default_timeout(60_000)
-        page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
+        page.on(
+            "console", lambda said: said.type == "error" and self.faults.append(f"{said.text} {said.location['url']}")
+        )
         page.on("pageerror", lambda error: self.faults.append(str(error)))
         page.on(
             "request", lambda request: request.url.startswith((site.url, "data:")) or self.faults.append(request.url)

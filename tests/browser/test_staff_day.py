@@ -68,11 +68,14 @@ def test_a_folder_with_a_disc_shows_each_files_path_and_outcome(clinic, sam, tmp
     expect(row(sam, "today/outside.dcm")).to_contain_text("but that record number belongs to Ada Lovelace")
     clinic.work()
     expect(row(sam, "today/cd/DICOM/IM2")).to_contain_text("cut off")
+    expect(row(sam, "today/cd/DICOM/IM1").locator("img")).not_to_have_js_property("naturalWidth", 0)
     sam.inspects("add-films", EVERY_SIZE)
     row(sam, "today/outside.dcm").get_by_role("button", name="Discard").click()
     expect(sam.page.locator(".arrival")).to_have_count(3)
     sam.click("File the ticked films")
     sam.sees("Filed 2 films")
+    # A thumbnail may be on its way just as its film is discarded or filed.
+    sam.faults[:] = [fault for fault in sam.faults if not ("404" in fault and "/thumbnail" in fault)]
 
 
 def test_a_film_chosen_before_the_pages_script_has_come_is_sent(clinic, sam):
