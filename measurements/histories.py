@@ -82,7 +82,7 @@ def _film_value(
         in_brace=bool(film.in_brace),
         side_confirmed=bool(film.facing),
         reviewed=measurement.reviewed_at is not None or measurement.kind == Measurement.Kind.IMPORTED,
-        may_be_no_spine=measurement.may_be_no_spine and not measurement.reviewed_at,
+        may_be_no_spine=measurement.is_doubted_as_a_spine,
         is_reference=film.is_reference,
         tilts_deg=_tilts_deg(measurement),
         parameters=parameters,

@@ -114,6 +114,11 @@ class Measurement(Record):
         return bool(self.curves or (self.landmarks and self.reviewed_at))
 
     @property
+    def is_doubted_as_a_spine(self) -> bool:
+        """A surgeon's signature settles it."""
+        return self.may_be_no_spine and not self.reviewed_at
+
+    @property
     def facing(self) -> str:
         """From where the picture is taken to show the patient, whether or not that is confirmed."""
         return self.radiograph.facing or ("behind" if self.is_taken_as_mirrored else "front")

@@ -61,7 +61,7 @@ def may_be_lateral(film: Radiograph) -> bool:
     """The network refused it, or gave it angles while doubting that it is a frontal view at all."""
     if film.view != View.FRONTAL or film.current is None:
         return False
-    return film.status == Measurement.Status.REFUSED or (film.current.may_be_no_spine and not film.current.reviewed_at)
+    return film.status == Measurement.Status.REFUSED or film.current.is_doubted_as_a_spine
 
 
 @writing()
