@@ -166,17 +166,15 @@ def _plan(trend: Trend, newest_film_on: date | None) -> list[Flowable]:
     return [text("The plan", 12, BOLD), *(text(line, 10.5) for line in lines)]
 
 
-def _newest_film_on(patient: Patient) -> date | None:
+def _film_days(patient: Patient) -> set[date]:
     """Signed or not."""
     frontal = Radiograph.objects.filter(study__patient=patient, view=View.FRONTAL, voided_at=None)
-    return max(frontal.values_list("study__acquired_on", flat=True), default=None)
+    return set(frontal.values_list("study__acquired_on", flat=True))
 
 
-def _earlier_left_out(trend: Trend) -> list[str]:
+def _earlier_left_out(trend: Trend, taken_on: set[date]) -> list[str]:
     """Without a word on them, a curve that has grown would seem to have no past."""
     signed_on = {film.day for film in trend.evaluation.films}
-    frontal = Radiograph.objects.filter(study__patient=trend.patient, view=View.FRONTAL, voided_at=None)
-    taken_on = set(frontal.values_list("study__acquired_on", flat=True))
     count = sum(day < max(signed_on, default=date.min) for day in taken_on - signed_on)
     if count == 1:
         return ["1 earlier X-ray has not been checked by a surgeon yet, and is left out."]
@@ -184,14 +182,15 @@ def _earlier_left_out(trend: Trend) -> list[str]:
 
 
 def family_pdf(patient: Patient) -> bytes:
-    trend, newest_film_on = trend_of(patient, is_signed_only=True), _newest_film_on(patient)
+    trend, taken_on = trend_of(patient, is_signed_only=True), _film_days(patient)
+    newest_film_on = max(taken_on, default=None)
     names = _curve_names(trend)
     lines = [_curve_sentence(name, track, trend) for track, name in names.items()]
     if newest_film_on is None:
         lines.append("No X-ray has been measured yet.")
     elif all(film.day < newest_film_on for film in trend.evaluation.films):
         lines.append(f"The X-ray of {day_text(newest_film_on)} has not been checked by a surgeon yet, and is left out.")
-    lines += _earlier_left_out(trend)
+    lines += _earlier_left_out(trend, taken_on)
     story: list[Flowable] = [
         text(f"{patient.name}: the spine's X-rays", 18, BOLD),
         text(f"{patient.mrn} · born {day_text(patient.birth_date)} · printed {day_text(trend.today)}", colour=GREY),

@@ -63,18 +63,19 @@ def _lies_under(operation: Treatment, value: Value) -> bool:
 def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
     """The largest that was operated on, then or earlier, as it stood before that."""
     day = operation.started_on
+    values_of = {track: _upright_values(track, trend) for track in trend.evaluation.tracks}
 
     def size_deg(track: Track) -> int:
         operated_on = max((each for each in track.operated_on if each <= day), default=day)
-        values = _upright_values(track, trend)
+        values = values_of[track]
         before = [value for value in values if value.day < operated_on]
         return before[-1].angle_deg if before else values[0].angle_deg
 
-    tracks = [track for track in trend.evaluation.tracks if _upright_values(track, trend)]
+    tracks = [track for track, values in values_of.items() if values]
     operated_then = [track for track in tracks if day in track.operated_on]
     operated_earlier = [track for track in tracks if any(each < day for each in track.operated_on)]
     # With no film from before surgery, the largest curve left may be the one that was not fused.
-    under_implants = [track for track in tracks if _lies_under(operation, _upright_values(track, trend)[0])]
+    under_implants = [track for track in tracks if _lies_under(operation, values_of[track][0])]
     return max(operated_then or operated_earlier or under_implants or tracks, key=size_deg, default=None)
 
 
