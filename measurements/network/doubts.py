@@ -14,7 +14,7 @@ from measurements.imaging.outline import Outline
 from measurements.network.framing import WRONG_WAY_UP
 from measurements.network.looks import Sighting
 from measurements.spine.curves import Curve, Vertebra, major_curve
-from measurements.spine.geometry import vertebra_proportion, vertebra_tilts_deg
+from measurements.spine.geometry import vertebra_proportion, vertebra_steps, vertebra_tilts_deg
 from measurements.spine.levels import LEVELS
 from measurements.spine.plausibility import faults_of
 
@@ -79,7 +79,7 @@ def may_be_no_spine(found: Findings) -> str:
         return f"The header says that this is {OTHER_BODY_PARTS[found.header.body_part]} film."
     if sighting.view.not_frontal > DOUBTED_OVER_NOT_FRONTAL:
         return "The film may not be a frontal view of the spine."
-    length = np.linalg.norm(np.diff(chain.corners.mean(1), axis=0), axis=1).sum()
+    length = vertebra_steps(chain.corners).sum()
     is_wide = sighting.picture_size[0] > CHEST_FROM_WIDTH * length
     is_straight = found.major.angle_deg < CHEST_UNDER_DEG
     is_faint = chain.scores.mean() < CLEAR_FROM_SCORE

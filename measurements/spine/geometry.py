@@ -53,7 +53,11 @@ def vertebra_widths(corners: Floats) -> Floats:
     return np.asarray(np.linalg.norm(corners[..., 1::2, :] - corners[..., 0::2, :], axis=-1).mean(-1))
 
 
+def vertebra_steps(corners: Floats) -> Floats:
+    """From each vertebra's centre to the next one's."""
+    return np.asarray(np.linalg.norm(np.diff(corners.mean(1), axis=0), axis=1))
+
+
 def vertebra_proportion(corners: Floats) -> float:
     """The typical step from one vertebra to the next, over its width."""
-    steps = np.linalg.norm(np.diff(corners.mean(1), axis=0), axis=1)
-    return float(np.median(steps / vertebra_widths(corners[1:])))
+    return float(np.median(vertebra_steps(corners) / vertebra_widths(corners[1:])))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from measurements.spine.curves import FEWEST_VERTEBRAE, Vertebra, corners_of
-from measurements.spine.geometry import vertebra_tilts_deg
+from measurements.spine.geometry import vertebra_steps, vertebra_tilts_deg
 
 WIDEST_STEP = 1.6  # between two vertebrae, as a multiple of the steps beside it
 SHARPEST_KINK_DEG = 35.0
@@ -14,7 +14,7 @@ BENDING_LEAN_DEG = 11.0
 
 def faults_of(vertebrae: Sequence[Vertebra]) -> list[str]:
     corners, faults = corners_of(vertebrae), []
-    steps = np.linalg.norm(np.diff(corners.mean(1), axis=0), axis=1)
+    steps = vertebra_steps(corners)
     ratios = [step / np.median(np.delete(steps, at)[max(0, at - 2) : at + 2]) for at, step in enumerate(steps)]
     if max(ratios) > WIDEST_STEP:
         faults.append(
