@@ -248,6 +248,7 @@ def test_half_a_jpeg_stream_in_a_whole_file():
         (b"\0\0\0\x18ftypheic" + bytes(200), NotAnImage, "HEIC .* export"),
         (saved(stored(Modality="CT")), NotAnImage, "CT"),
         (saved(stored(np.stack([TWELVE] * 2))), UnreadableFilm, "several frames"),
+        (with_a_second_page("TIFF", PIXELS), UnreadableFilm, "several pages"),
         (with_a_second_page("TIFF", PIXELS[9:, 9:]), UnreadableFilm, "several pages"),
         (with_a_second_page("PNG", PIXELS[::-1]), UnreadableFilm, "several pages"),
         (encoded(PIXELS[:20, :20].copy()), NotAnImage, "too few"),
