@@ -45,6 +45,5 @@ def test_a_request_starts_empty_and_an_uploaded_films_overlay_shows(clinic, tryi
     overlay = trying("radiographs_overlay_retrieve")
     overlay.get_by_placeholder("id").fill(str(film.pk))
     overlay.get_by_role("button", name="Execute").click()
-    picture = overlay.locator(".live-responses-table img")
-    expect(picture).to_have_js_property("complete", True)
-    assert picture.evaluate("picture => picture.naturalHeight") > 500
+    # The page loads the picture anew whenever it redraws, so a single look may find it empty.
+    overlay.page.wait_for_function("() => document.querySelector('.live-responses-table img')?.naturalHeight > 500")
