@@ -33,7 +33,7 @@ def _major_deg(evaluation: Evaluation) -> int | None:
         return None
     period = evaluation.periods.of(latest.day)
     upright = [film for film in evaluation.films if film.is_compared and evaluation.periods.of(film.day) == period]
-    free = counting.latest(film for film in upright if not film.in_brace and not film.may_be_no_spine) or latest
+    free = counting.latest(film for film in counting.of_the_spine(upright) if not film.in_brace) or latest
     return max(latest.major.shown_deg, free.major.shown_deg)
 
 

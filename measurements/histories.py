@@ -108,6 +108,10 @@ def _closed_findings(alert: Alert, films: Sequence[Radiograph]) -> list[ClosedFi
     ]
 
 
+def operation_of(row: Treatment) -> Operation:
+    return Operation(row.started_on, row.procedure, row.upper_level or None, row.lower_level or None)
+
+
 def history_of(
     patient: Patient,
     films: Sequence[Radiograph],
@@ -125,11 +129,7 @@ def history_of(
                 lateral.append(value)
             elif value.curves:
                 frontal.append(value)
-    operations = [
-        Operation(each.started_on, each.procedure, each.upper_level or None, each.lower_level or None)
-        for each in treatments
-        if each.kind == Treatment.Kind.OPERATION
-    ]
+    operations = [operation_of(each) for each in treatments if each.kind == Treatment.Kind.OPERATION]
     closed = [finding for alert in alerts for finding in _closed_findings(alert, films)]
     follow_up = None
     if patient.follow_up_on and patient.follow_up_set_on:

@@ -44,12 +44,15 @@ class Study(Record):
 
 def _precedence(film: "Radiograph") -> counting.Precedence:
     """Until it is measured, a film may turn out to have the largest angle."""
+    is_doubted = film.status == Measurement.Status.NEEDS_REVIEW
     so_far = counting.precedence(
         posture=film.counted_posture,
         in_brace=bool(film.in_brace),
         is_reference=film.is_reference,
         is_reviewed=film.review_status != "unreviewed",
-        is_doubted=film.status == Measurement.Status.NEEDS_REVIEW,
+        is_doubted=is_doubted,
+        may_be_no_spine=film.current is not None and film.current.is_doubted_as_a_spine,
+        may_be_cut_short=is_doubted and any(curve.may_be_cut_short for curve in film.curves),
         angle_deg=film.major_angle_deg or 0,
     )
     return so_far._replace(angle_deg=math.inf) if film.job else so_far

@@ -1,6 +1,6 @@
 """The rules for trouble outside the Cobb angle after surgery. Each compares standing films of the current period."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -148,6 +148,16 @@ def junctional_kyphosis(course: Course, policy: Policy) -> list[ParameterFinding
     return findings
 
 
+def laterals_to_mark(standing: Mapping[str, date], periods: Periods) -> list[str]:
+    """The ids of those that the rule above needs first: the last before the operation, and the latest after it."""
+    if periods.operated_on is None:
+        return []
+    oldest_first = sorted(standing, key=lambda film_id: standing[film_id])
+    before = [film_id for film_id in oldest_first if standing[film_id] < periods.operated_on]
+    after = [film_id for film_id in oldest_first if standing[film_id] > periods.operated_on]
+    return before[-1:] + after[-1:] if after else []
+
+
 ALIGNMENT_RULES: list[Callable[[Course, Policy], list[ParameterFinding]]] = [adding_on, imbalance, junctional_kyphosis]
 
 
@@ -160,17 +170,16 @@ def _from_the_reference(films: Sequence[FilmValue], periods: Periods) -> list[Fi
 
 def _courses(history: History, tracks: Sequence[Track], periods: Periods) -> list[Course]:
     """Out of brace, and in brace."""
-    if periods.first_operation_on is None:
+    if periods.operated_on is None:
         return []
     by_day = sorted(history.operations, key=lambda operation: operation.day)
     liv = next((operation.lower for operation in reversed(by_day) if operation.lower), None)
-    began_on = periods.starts[-1].day if periods.starts else periods.first_operation_on
     courses = []
     for in_brace in (False, True):
         series = ("standing", in_brace)
         frontal = [film for film in history.films if film.series == series]
         lateral = [film for film in history.laterals if film.series == series and JUNCTION_CODE in film.parameters]
-        before = latest(film for film in lateral if film.day < began_on)
+        before = latest(film for film in lateral if film.day < periods.operated_on)
         courses.append(
             Course(_from_the_reference(frontal, periods), _from_the_reference(lateral, periods), before, liv, tracks)
         )

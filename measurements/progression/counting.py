@@ -1,9 +1,19 @@
-"""Which of one day's films counts."""
+"""Which films count: as a view of the spine and of a whole curve, and among those of one day."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from measurements.progression.history import COMPARED_POSTURES, CurveValue, FilmValue
+
+
+def of_the_spine(films: Iterable[FilmValue]) -> list[FilmValue]:
+    """What may be a chest or abdominal film can raise a watch, but says nothing of how the spine stands."""
+    return [film for film in films if not film.may_be_no_spine]
+
+
+def tells_the_size(film: FilmValue, curve: CurveValue | None) -> bool:
+    """Whether a film can say how large a curve was, as before or after surgery."""
+    return not (film.may_be_no_spine or (curve and curve.may_be_cut_short))
 
 
 class Precedence(NamedTuple):
@@ -15,11 +25,21 @@ class Precedence(NamedTuple):
     is_reference: bool
     is_reviewed: bool
     is_sound: bool
+    is_of_the_spine: bool
+    is_whole: bool
     angle_deg: float
 
 
 def precedence(
-    *, posture: str, in_brace: bool, is_reference: bool, is_reviewed: bool, is_doubted: bool, angle_deg: float
+    *,
+    posture: str,
+    in_brace: bool,
+    is_reference: bool,
+    is_reviewed: bool,
+    is_doubted: bool,
+    may_be_no_spine: bool,
+    may_be_cut_short: bool,
+    angle_deg: float,
 ) -> Precedence:
     return Precedence(
         is_upright=posture in COMPARED_POSTURES,
@@ -28,19 +48,24 @@ def precedence(
         is_reference=is_reference,
         is_reviewed=is_reviewed,
         is_sound=not is_doubted,
+        is_of_the_spine=not may_be_no_spine,
+        is_whole=not may_be_cut_short,
         angle_deg=angle_deg,
     )
 
 
 def precedence_of(film: FilmValue, curve: CurveValue | None = None) -> Precedence:
     """For one curve on a film or, with none given, for the whole film."""
+    curves = [curve] if curve else film.curves
     return precedence(
         posture=film.posture,
         in_brace=film.in_brace,
         is_reference=film.is_reference,
         is_reviewed=film.reviewed,
         is_doubted=curve.is_doubted if curve else film.flagged,
-        angle_deg=max((each.angle_deg for each in ([curve] if curve else film.curves)), default=0),
+        may_be_no_spine=film.may_be_no_spine,
+        may_be_cut_short=any(each.may_be_cut_short for each in curves),
+        angle_deg=max((each.angle_deg for each in curves), default=0),
     )
 
 

@@ -53,6 +53,10 @@ class CurveValue:
         return self.doubt is not Doubt.NONE
 
     @property
+    def may_be_cut_short(self) -> bool:
+        return self.doubt is Doubt.CUT_SHORT
+
+    @property
     def levels(self) -> str:
         return f"{self.upper}–{self.lower}" if self.upper else ""
 
@@ -86,7 +90,7 @@ class FilmValue:
 
     @property
     def flagged(self) -> bool:
-        if any(curve.doubt is Doubt.CUT_SHORT for curve in self.curves):
+        if any(curve.may_be_cut_short for curve in self.curves):
             return True
         return bool(self.curves) and self.major.is_doubted
 

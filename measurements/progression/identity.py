@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Protocol, TypeVar
 
+from measurements.progression.history import CurveValue, Operation
 from measurements.spine.levels import LEVELS, Region, Side
 
 LEAST_SHARE = 0.5  # of the shorter curve's length
 SAME_REGION_ONLY = 0.01  # the overlap of an imported value with a curve of its region at unusual levels
+LESSER_PART_WEIGHT = 0.1  # it still links where no other curve fits
 USUAL_LEVELS = {"thoracic": ("T5", "T12"), "thoracolumbar": ("T9", "L3"), "lumbar": ("T12", "L4")}
 INSTRUMENTABLE = ("C7", *LEVELS, "S1", "pelvis")
 
@@ -77,6 +79,25 @@ def likeness(a: Placed, b: Placed) -> float:
 
 def is_same_curve(a: Placed, b: Placed) -> bool:
     return likeness(a, b) > 0
+
+
+def _is_a_lesser_part(a: CurveValue, b: CurveValue) -> bool:
+    part, whole = sorted((a, b), key=lambda curve: curve.angle_deg)
+    return 2 * part.angle_deg < whole.angle_deg and 3 * Span.of(part).length <= 2 * Span.of(whole).length
+
+
+def likeness_between_visits(a: CurveValue, b: CurveValue) -> float:
+    """A long curve may be read as two on another film. It goes on in the part that has most of its angle."""
+    if a.upper and b.upper and _is_a_lesser_part(a, b):
+        return LESSER_PART_WEIGHT * likeness(a, b)
+    return likeness(a, b)
+
+
+def lies_under_implants(curve: Placed, operation: Operation) -> bool:
+    """Never where nobody has given the operation's levels."""
+    if not (operation.upper and operation.lower):
+        return False
+    return Span.of(curve).overlap(Span.between(operation.upper, operation.lower)) > 0
 
 
 Candidate = TypeVar("Candidate", bound=Placed)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from measurements.progression.counting import one_a_day
+from measurements.progression.counting import of_the_spine, one_a_day
 from measurements.progression.history import COMPARED_POSTURES, FilmValue, Series
 from measurements.progression.periods import Periods
 
@@ -16,9 +16,8 @@ class Milestones(NamedTuple):
 
 def upright_films(films: Sequence[FilmValue]) -> list[FilmValue]:
     """Out of brace, one a day: the standing ones or, for a patient who cannot stand, the sitting ones."""
-    of_the_spine = [film for film in films if not film.may_be_no_spine]
     for posture in COMPARED_POSTURES:
-        if alike := [film for film in of_the_spine if film.series == Series(posture, in_brace=False)]:
+        if alike := [film for film in of_the_spine(films) if film.series == Series(posture, in_brace=False)]:
             return one_a_day(alike)
     return []
 

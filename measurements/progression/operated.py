@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from measurements.progression.counting import latest
+from measurements.progression.counting import latest, of_the_spine, tells_the_size
 from measurements.progression.history import CurveValue, Doubt, FilmValue, Operation
-from measurements.progression.identity import Span
+from measurements.progression.identity import lies_under_implants
 from measurements.progression.periods import Periods
 from measurements.progression.tracking import Track, TrackPoint
 
@@ -30,9 +30,8 @@ def at_levels_of(curve: CurveValue, film: FilmValue, is_doubted: bool) -> CurveV
 
 def _last_films_before(operation: Operation, films: Sequence[FilmValue]) -> list[FilmValue]:
     """The last visit with a sound film, and any after it: a doubted film may lack the very curve."""
-    upright = [film for film in films if film.is_compared and film.day < operation.day]
-    of_the_spine = [film for film in upright if not film.may_be_no_spine]
-    before = [film for film in of_the_spine if not film.in_brace] or of_the_spine
+    upright = [film for film in of_the_spine(films) if film.is_compared and film.day < operation.day]
+    before = [film for film in upright if not film.in_brace] or upright
     since = max((film.day for film in before if not film.flagged), default=date.min)
     return [film for film in before if film.day >= since]
 
@@ -49,8 +48,7 @@ def _last_points(tracks: Sequence[Track], films: Sequence[FilmValue]) -> dict[Tr
 def _operated_among(points: Mapping[Track, TrackPoint], operation: Operation) -> list[Track]:
     """Where nobody has given the levels, it is the major curve, and any that was operated on before."""
     if operation.upper and operation.lower:
-        implants = Span.between(operation.upper, operation.lower)
-        return [track for track, point in points.items() if Span.of(point.present_extent).overlap(implants) > 0]
+        return [track for track, point in points.items() if lies_under_implants(point.present_extent, operation)]
     major = max(points, key=lambda track: points[track].present_extent.angle_deg, default=None)
     return [track for track in points if track is major or track.operated_on]
 
@@ -60,9 +58,9 @@ def _last_levels(track: Track, last_film: FilmValue) -> CurveValue | None:
     alike = [
         point for point in track.points if point.film.day <= last_film.day and point.film.series == last_film.series
     ]
-    placed = [point for point in alike if point.curve.upper and not point.film.may_be_no_spine]
-    whole = [point for point in placed if point.curve.doubt is not Doubt.CUT_SHORT]
-    film = latest(point.film for point in whole or placed)
+    placed = [point for point in alike if point.curve.upper]
+    whole = [point.film for point in placed if tells_the_size(point.film, point.curve)]
+    film = latest(whole or of_the_spine(point.film for point in placed))
     point = track.on(film) if film else None
     return point.present_extent if point else None
 

@@ -8,7 +8,7 @@ from statistics import mean
 from measurements.progression.evaluation import Evaluation
 from measurements.progression.history import COMPARED_POSTURES, FilmValue, Series
 from measurements.progression.operated import at_levels_of
-from measurements.progression.series import Value, one_value_a_day
+from measurements.progression.series import Value, sizes_of
 from measurements.progression.tracking import Track
 from measurements.spine.levels import Side
 
@@ -124,13 +124,10 @@ def surgical_correction(track: Track, evaluation: Evaluation) -> list[Outcome]:
         return []
     day = track.operated_on[-1]
     for posture in COMPARED_POSTURES:
-        series = Series(posture, in_brace=False)
-        # Points, not runs: a reference picked later does not move the first film after surgery.
-        points = [point for point in track.points if point.film.series == series]
-        values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
-        whole = [value for value in values if not value.may_be_cut_short and not value.film.may_be_no_spine]
-        before = [value for value in whole if value.day < day and value.angle_deg > 0]
-        after = [value for value in whole if value.day > day]
+        # Not from its runs: a reference picked later does not move the first film after surgery.
+        values = sizes_of(track, Series(posture, in_brace=False))
+        before = [value for value in values if value.day < day and value.angle_deg > 0]
+        after = [value for value in values if value.day > day]
         if before and after:
             return _across_surgery(before, after)
     return []

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from measurements.progression.counting import latest, one_a_day
-from measurements.progression.history import Doubt, FilmValue, Operation
+from measurements.progression.counting import latest, one_a_day, tells_the_size
+from measurements.progression.history import FilmValue, Operation
 from measurements.progression.identity import same_curve_among
 from measurements.progression.policy import Policy
 from measurements.spine.geometry import whole_degrees
@@ -22,6 +22,11 @@ class Periods:
     @property
     def current(self) -> int:
         return len(self.starts)
+
+    @property
+    def operated_on(self) -> date | None:
+        """When the current period began or, where no operation has started one, the day of the first."""
+        return self.starts[-1].day if self.starts else self.first_operation_on
 
     def of(self, day: date) -> int | None:
         """0 before the first start. A film from the day of one belongs to no period."""
@@ -45,8 +50,7 @@ def _major_curves_fall_deg(before: FilmValue, after: FilmValue) -> int:
 
 def _straightened_the_spine(day: date, films: Sequence[FilmValue], policy: Policy) -> bool:
     """By the first later film that has a like one before. Until there is one, it did not."""
-    upright = [film for film in films if film.is_compared and not film.may_be_no_spine]
-    whole = [film for film in upright if film.major.doubt is not Doubt.CUT_SHORT]
+    whole = [film for film in films if film.is_compared and tells_the_size(film, film.major)]
     for after in one_a_day(film for film in whole if film.day > day):
         before = latest(film for film in whole if film.day < day and film.series == after.series)
         if before:

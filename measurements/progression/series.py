@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from measurements.progression.counting import latest, precedence_of
-from measurements.progression.history import CurveValue, Doubt, FilmValue, Series
+from measurements.progression.counting import latest, precedence_of, tells_the_size
+from measurements.progression.history import CurveValue, FilmValue, Series
 from measurements.progression.operated import at_levels_of
 from measurements.progression.periods import Periods
 from measurements.progression.tracking import Track, TrackPoint
@@ -32,7 +32,7 @@ class Value:
 
     @property
     def may_be_cut_short(self) -> bool:
-        return self.curve.doubt is Doubt.CUT_SHORT
+        return self.curve.may_be_cut_short
 
 
 @dataclass(frozen=True)
@@ -76,6 +76,13 @@ def one_value_a_day(values: Sequence[Value]) -> list[Value]:
     return counted
 
 
+def sizes_of(track: Track, series: Series) -> list[Value]:
+    """How large the curve was, one value a day, through all periods."""
+    points = [point for point in track.points if point.film.series == series]
+    telling = [point for point in points if tells_the_size(point.film, point.curve)]
+    return one_value_a_day([Value(point.film, point.curve, point) for point in telling])
+
+
 def _run(track: Track, period: int, series: Series, films: Sequence[FilmValue], periods: Periods) -> Run | None:
     alike = [film for film in films if film.series == series]
     own = [film for film in alike if periods.of(film.day) == period]
@@ -92,14 +99,8 @@ def _run(track: Track, period: int, series: Series, films: Sequence[FilmValue], 
         return run
     started_on = periods.starts[period - 1].day
     earlier = [film for film in alike if film.day < started_on and periods.of(film.day) is not None]
-    whole = [film for film in earlier if not film.may_be_no_spine and not _is_cut_short(track, film)]
-    last = latest(whole)
+    last = latest(film for film in earlier if tells_the_size(film, track.curve_on(film)))
     return replace(run, before_surgery=_value_on(last, track, first.curve)) if last else run
-
-
-def _is_cut_short(track: Track, film: FilmValue) -> bool:
-    point = track.on(film)
-    return point is not None and point.curve.doubt is Doubt.CUT_SHORT
 
 
 def runs_of(track: Track, films: Sequence[FilmValue], periods: Periods) -> list[Run]:

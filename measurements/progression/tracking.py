@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from measurements.progression import counting
 from measurements.progression.history import CurveValue, FilmValue
-from measurements.progression.identity import Span, likeness
+from measurements.progression.identity import Span, likeness_between_visits
 from measurements.spine.levels import curve_name
 
 LINKED_BY_A_PERSON = 3.0  # more than any likeness
-LESSER_PART_WEIGHT = 0.1  # it still links where no other curve fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +44,10 @@ class Track:
 
     def on(self, film: FilmValue) -> TrackPoint | None:
         return next((point for point in self.points if point.film.id == film.id), None)
+
+    def curve_on(self, film: FilmValue) -> CurveValue | None:
+        point = self.on(film)
+        return point.curve if point else None
 
     def was_found_at(self, film: FilmValue) -> bool:
         """On this film, or on a like one of its day."""
@@ -99,16 +102,6 @@ class _Offer(NamedTuple):
     curve: CurveValue
 
 
-def _is_a_lesser_part(a: CurveValue, b: CurveValue) -> bool:
-    """A long curve may be read as two on another film. It goes on in the part that has most of its angle."""
-    part, whole = sorted((a, b), key=lambda curve: curve.angle_deg)
-    return 2 * part.angle_deg < whole.angle_deg and 3 * Span.of(part).length <= 2 * Span.of(whole).length
-
-
-def _weighed_likeness(a: CurveValue, b: CurveValue) -> float:
-    return likeness(a, b) * (LESSER_PART_WEIGHT if a.upper and b.upper and _is_a_lesser_part(a, b) else 1)
-
-
 def _fit(track: Track, film: FilmValue, curve: CurveValue, linked_ids: set[str]) -> float:
     if any(point.curve.id in linked_ids for point in track.points):
         return LINKED_BY_A_PERSON
@@ -117,7 +110,7 @@ def _fit(track: Track, film: FilmValue, curve: CurveValue, linked_ids: set[str])
     by_distance = sorted(track.points, key=lambda point: abs(point.film.day - film.day))
     nearest = sorted(by_distance, key=lambda point: _unfitness(point.film))[:2]
     # The film before last lets a curve survive one odd reading, but the last one decides a contest.
-    return _weighed_likeness(curve, nearest[0].curve) + 0.2 * _weighed_likeness(curve, nearest[-1].curve)
+    return likeness_between_visits(curve, nearest[0].curve) + 0.2 * likeness_between_visits(curve, nearest[-1].curve)
 
 
 def _links_by_people(films: Sequence[FilmValue]) -> defaultdict[str, set[str]]:

@@ -24,10 +24,22 @@ CASES = {
     "against any earlier doubted value": (films(*map(doubted, (60, 50, 58, 66))), ["high"]),
     "not once there is a sound one": (films(doubted(28), 30, 35), []),
     "a value cut short is never the earlier": (films(cut_short(20), 45), []),
+    "nor does it hide its whole repeat": (
+        [film(0, cut_short(78)), film(0, doubted(77)), film(6, doubted(95))],
+        ["high"],
+    ),
     "but it can be the later": (films(20, cut_short(45)), ["high"]),
     "a film that may be no spine": ([film(0, 20), film(6, doubted(45), may_be_no_spine=True)], ["watch"]),
     "nor does it hide another": (
         [film(0, doubted(9), may_be_no_spine=True), film(3, doubted(72)), film(6, doubted(95))],
+        ["high"],
+    ),
+    "nor a doubted spine of its own day": (
+        [film(0, 20), film(6, doubted(45)), film(6, doubted(50), may_be_no_spine=True)],
+        ["high"],
+    ),
+    "nor one of the earlier day": (
+        [film(0, doubted(52)), film(0, doubted(68), may_be_no_spine=True), film(6, doubted(70))],
         ["high"],
     ),
     "nor as the earlier": ([film(0, doubted(20), may_be_no_spine=True), film(6, 45)], ["watch"]),

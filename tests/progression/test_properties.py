@@ -5,7 +5,17 @@ from hypothesis import strategies as st
 
 from measurements.progression.history import Doubt
 from measurements.spine.levels import LEVELS, region_of
-from tests.progression.histories import closing, curve, evaluated, film, films, operation, priorities
+from tests.progression.histories import (
+    closing,
+    curve,
+    cut_short,
+    doubted,
+    evaluated,
+    film,
+    films,
+    operation,
+    priorities,
+)
 
 
 @st.composite
@@ -100,3 +110,11 @@ def test_doubt_never_silences_a_large_rise(angles):
     history = [replace(one, curves=[replace(one.major, doubt=Doubt.UNCERTAIN)]) for one in films(*angles)]
     if angles[-1] - min(angles) >= 15:
         assert priorities(history) == ["high"]
+
+
+@given(st.lists(st.tuples(st.integers(5, 80), st.booleans()), min_size=2, max_size=6), operations, st.data())
+def test_a_cut_or_chest_film_beside_a_whole_spine_of_its_day_changes_no_alert(values, operations, data):
+    history = films(*(doubted(angle) if is_doubted else angle for angle, is_doubted in values))
+    month, angle = 6 * data.draw(st.integers(0, len(history) - 1)), data.draw(st.integers(5, 95))
+    for lesser in (film(month, cut_short(angle)), film(month, doubted(angle), may_be_no_spine=True)):
+        assert outcome([*history, lesser], operations) == outcome(history, operations)

@@ -7,12 +7,13 @@ from dateutil.relativedelta import relativedelta
 from django.db.models import QuerySet
 
 from measurements.care.maturity import age_years, maturity_on
+from measurements.histories import operation_of
 from measurements.models import Patient, Treatment
-from measurements.progression.history import FilmValue, parameter_key
-from measurements.progression.identity import Span
+from measurements.progression.history import FilmValue, Operation, parameter_key
+from measurements.progression.identity import lies_under_implants
 from measurements.progression.milestones import upright_films
 from measurements.progression.periods import Periods
-from measurements.progression.series import Value, one_value_a_day
+from measurements.progression.series import Value, sizes_of
 from measurements.progression.tracking import Track
 from measurements.reports.tables.table import IDENTITY_COLUMNS, Cells, CsvTable, operation_cells
 from measurements.spine.parameters import PARAMETERS
@@ -48,21 +49,13 @@ def _days_that_count(days: Sequence[date], operated_on: date, periods: Periods) 
 
 
 def _upright_values(track: Track, trend: Trend) -> list[Value]:
-    upright = {film.series for film in upright_films(trend.evaluation.films)}
-    points = [point for point in track.points if point.film.series in upright and not point.film.may_be_no_spine]
-    values = one_value_a_day([Value(point.film, point.curve, point) for point in points])
-    return [value for value in values if not value.may_be_cut_short]
+    upright = upright_films(trend.evaluation.films)
+    return sizes_of(track, upright[0].series) if upright else []
 
 
-def _lies_under(operation: Treatment, value: Value) -> bool:
-    if not (operation.upper_level and operation.lower_level):
-        return False
-    return Span.of(value.curve).overlap(Span.between(operation.upper_level, operation.lower_level)) > 0
-
-
-def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
+def _curve_of(operation: Operation, trend: Trend) -> Track | None:
     """The largest that was operated on, then or earlier, as it stood before that."""
-    day = operation.started_on
+    day = operation.day
     values_of = {track: _upright_values(track, trend) for track in trend.evaluation.tracks}
 
     def size_deg(track: Track) -> int:
@@ -75,7 +68,7 @@ def _curve_of(operation: Treatment, trend: Trend) -> Track | None:
     operated_then = [track for track in tracks if day in track.operated_on]
     operated_earlier = [track for track in tracks if any(each < day for each in track.operated_on)]
     # With no film from before surgery, the largest curve left may be the one that was not fused.
-    under_implants = [track for track in tracks if _lies_under(operation, values_of[track][0])]
+    under_implants = [track for track in tracks if lies_under_implants(values_of[track][0].curve, operation)]
     return max(operated_then or operated_earlier or under_implants or tracks, key=size_deg, default=None)
 
 
@@ -131,7 +124,7 @@ def _rows(patient: Patient) -> Iterator[Cells]:
             "maturity": maturity_on(day, patient.birth_date, patient.sex, growth).label.lower(),
             "next_operation": min((each.started_on for each in operations if each.started_on > day), default=None),
         }
-        if track := _curve_of(operation, trend):
+        if track := _curve_of(operation_of(operation), trend):
             cells |= _curve_cells(track, trend, day)
         yield cells | _lateral_cells(trend, day)
 

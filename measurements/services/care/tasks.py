@@ -10,6 +10,7 @@ from measurements.care.course import Course
 from measurements.courses import last_operation
 from measurements.models import Measurement, Radiograph, Treatment, View, WorkItem
 from measurements.models.films import Posture
+from measurements.progression.alignment_rules import laterals_to_mark
 from measurements.progression.wording import day_text
 from measurements.services.archive import withdrawals
 from measurements.services.films.renumbering import level_question
@@ -41,16 +42,10 @@ def _is_after_surgery(film: Radiograph, trend: Trend) -> bool:
     return any(operation.started_on <= film.study.acquired_on for operation in operations)
 
 
-def _laterals_compared(trend: Trend) -> list[Radiograph]:
-    """For junctional kyphosis: the last standing one before the operation, and the latest after it."""
-    starts = trend.evaluation.periods.starts
-    if not starts:
-        return []
-    laterals = [film for film in trend.films.values() if film.view == View.LATERAL and not film.is_voided]
-    standing = [film for film in laterals if film.counted_posture == Posture.STANDING]
-    before = [film for film in standing if film.study.acquired_on < starts[-1].day]
-    after = [film for film in standing if film.study.acquired_on > starts[-1].day]
-    return before[-1:] + after[-1:] if after else []
+def _is_needed_for_the_junction(film: Radiograph, trend: Trend) -> bool:
+    laterals = [each for each in trend.films.values() if each.view == View.LATERAL and not each.is_voided]
+    standing = {str(each.pk): each.study.acquired_on for each in laterals if each.counted_posture == Posture.STANDING}
+    return str(film.pk) in laterals_to_mark(standing, trend.evaluation.periods)
 
 
 def _lateral_task(film: Radiograph, trend: Trend) -> str:
@@ -58,7 +53,7 @@ def _lateral_task(film: Radiograph, trend: Trend) -> str:
         return "A lateral view after surgery: measure it by hand."
     implants = alignment.instrumentation_on(trend.today, trend.treatments)
     uiv = implants.uiv if implants else None
-    if not uiv or not landmarks.junction(uiv) or film not in _laterals_compared(trend):
+    if not uiv or not landmarks.junction(uiv) or not _is_needed_for_the_junction(film, trend):
         return ""
     if film.current and film.current.reviewed_at:
         levels_given_at = min(each.updated_at for each in trend.treatments if each.upper_level == uiv)
