@@ -71,7 +71,7 @@ def one_value_a_day(values: Sequence[Value]) -> list[Value]:
         by_day[value.day].append(value)
     counted = []
     for day in sorted(by_day):
-        measured = [value for value in by_day[day] if value.point]
+        measured = [value for value in by_day[day] if value.point and tells_the_size(value.film, value.curve)]
         counted.append(max(measured or by_day[day], key=lambda value: precedence_of(value.film, value.curve)))
     return counted
 

@@ -11,6 +11,7 @@ from tests.progression.histories import (
     priorities,
     sentence,
     signed,
+    tilts,
 )
 
 CASES = {
@@ -54,6 +55,12 @@ def test_comparing_doubted_values(history, expected):
 def test_doubt_of_one_curve_leaves_the_other_sound():
     history = [film(0, 70, lumbar(25)), film(6, doubted(71), lumbar(36))]
     assert alerts(history) == [("high", ["progression"])]
+
+
+def test_a_chest_film_does_not_hide_where_a_new_curve_began():
+    straight = film(6, lumbar(17), tilts_deg=tilts(T5=2, T12=-2))
+    chest = film(6, doubted(5), may_be_no_spine=True)
+    assert priorities([straight, chest, film(12, 22, lumbar(17))]) == ["high"]
 
 
 def test_the_sentence_says_which_value_is_doubted():
