@@ -47,8 +47,7 @@ def _decided_on(decisions: Sequence[Decision], film: Radiograph | None) -> date 
 
 def _is_of_a_visit(film: Radiograph) -> bool:
     """A chest film from another department does not show that her spine was seen."""
-    may_be_no_spine = film.current is not None and film.current.is_doubted_as_a_spine
-    return not (film.is_voided or film.view == View.OTHER or may_be_no_spine)
+    return not (film.is_voided or film.view == View.OTHER or film.is_doubted_as_a_spine)
 
 
 def course_of(trend: Trend) -> Course:

@@ -51,7 +51,7 @@ def _precedence(film: "Radiograph") -> counting.Precedence:
         is_reference=film.is_reference,
         is_reviewed=film.review_status != "unreviewed",
         is_doubted=is_doubted,
-        may_be_no_spine=film.current is not None and film.current.is_doubted_as_a_spine,
+        may_be_no_spine=film.is_doubted_as_a_spine,
         may_be_cut_short=is_doubted and any(curve.may_be_cut_short for curve in film.curves),
         angle_deg=film.major_angle_deg or 0,
     )
@@ -132,6 +132,10 @@ class Radiograph(Record):
     def has_values(self) -> bool:
         """Curves on a frontal film, or signed points on a lateral one."""
         return bool(self.current and self.current.has_values and not self.current.is_voided)
+
+    @property
+    def is_doubted_as_a_spine(self) -> bool:
+        return self.current is not None and self.current.is_doubted_as_a_spine
 
     @property
     def major_angle_deg(self) -> float | None:

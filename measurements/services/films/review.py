@@ -59,9 +59,9 @@ def accept(film: Radiograph, version: int, surgeon: User) -> None:
 
 def may_be_lateral(film: Radiograph) -> bool:
     """The network refused it, or gave it angles while doubting that it is a frontal view at all."""
-    if film.view != View.FRONTAL or film.current is None:
+    if film.view != View.FRONTAL:
         return False
-    return film.status == Measurement.Status.REFUSED or film.current.is_doubted_as_a_spine
+    return film.status == Measurement.Status.REFUSED or film.is_doubted_as_a_spine
 
 
 @writing()
