@@ -46,11 +46,14 @@ class Visitor:
         )
         page.on("dialog", lambda dialog: dialog.accept())
 
-    def sign_in(self, role, path="/"):
-        """Open a page with the session that signing in gives."""
+    def with_session(self, role):
+        """The one that signing in gives, without going through the sign-in page."""
         cookies = self.site.browser(role).cookies.values()
         self.page.context.add_cookies([{"name": c.key, "value": c.value, "url": self.site.url} for c in cookies])
-        self.page.goto(path)
+        return self
+
+    def sign_in(self, role, path="/"):
+        self.with_session(role).page.goto(path)
         return self
 
     def type_password(self, username, password=PASSWORD):

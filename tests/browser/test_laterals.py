@@ -5,7 +5,7 @@ from measurements import alignment
 from measurements.models import Radiograph, Treatment
 from tests import laterals
 from tests.browser.conftest import DESKTOP, PHONE, TABLET
-from tests.browser.viewing import mark, middle_of, on_screen, open_film, signed_in, touch, value
+from tests.browser.viewing import mark, middle_of, on_screen, open_film, touch, value
 from tests.films import days_ago, encoded
 
 ASKED_FOR = ["S1_upper", "femoral_heads", "L1_upper", "T12_lower", "T5_upper", "C7_centre", "T4_lower", "T2_upper"]
@@ -13,7 +13,7 @@ ASKED_FOR = ["S1_upper", "femoral_heads", "L1_upper", "T12_lower", "T5_upper", "
 
 @pytest.fixture
 def cobb(clinic, visit):
-    return signed_in(clinic, visit)
+    return visit(clinic).with_session("surgeon")
 
 
 def saved_values():

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from measurements.models import Radiograph
 from measurements.services.films import review
 from tests.browser.conftest import DESKTOP, PHONE, TABLET
-from tests.browser.viewing import angles, drag, mark, middle_of, on_screen, open_film, signed_in, touch, value
+from tests.browser.viewing import angles, drag, mark, middle_of, on_screen, open_film, touch, value
 from tests.films import days_ago, dicom, encoded, phantom
 
 THIRTY_DEGREES = [(300, 500), (400, 527), (300, 1000), (400, 973)]
@@ -15,7 +15,7 @@ THIRTY_DEGREES = [(300, 500), (400, 527), (300, 1000), (400, 973)]
 
 @pytest.fixture
 def cobb(clinic, visit):
-    return signed_in(clinic, visit)
+    return visit(clinic).with_session("surgeon")
 
 
 def test_the_film_can_be_looked_at_in_other_ways(clinic, cobb):

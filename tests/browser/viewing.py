@@ -3,15 +3,6 @@
 from playwright.sync_api import expect
 
 
-def signed_in(clinic, visit, role="surgeon"):
-    """Without going through the sign-in page."""
-    visitor, cookies = visit(clinic), clinic.browser(role).cookies
-    visitor.page.context.add_cookies(
-        [{"name": name, "value": c.value, "url": clinic.url} for name, c in cookies.items()]
-    )
-    return visitor
-
-
 def open_film(visitor, film):
     visitor.page.goto(film.get_absolute_url())
     visitor.page.wait_for_function("() => document.querySelector('.stage img')?.naturalWidth")
