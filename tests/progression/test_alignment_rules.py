@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from measurements.progression.alignment_rules import laterals_to_mark
 from measurements.progression.history import ClosedFinding
 from measurements.progression.sentences import parameter_alert_sentence
 from measurements.spine.parameters import PARAMETERS, ParameterValue
-from tests.progression.histories import curve, doubted, evaluated, film, films, fusion, imported
+from tests.progression.histories import curve, day, doubted, evaluated, film, films, fusion, imported, operation
 
 FUSED = [fusion(-1, ("T4", "L1"))]
 
@@ -112,3 +113,10 @@ def test_a_closed_imbalance_opens_again_only_on_further_growth(then, expected):
 @given(st.lists(st.integers(-60, 60), min_size=1, max_size=6), st.sampled_from(["t1_l5_offset", "liv_disc_angle"]))
 def test_the_side_of_an_offset_or_a_disc_angle_plays_no_part(values, code):
     assert raised(series(code, *values)) == raised(series(code, *map(abs, values)))
+
+
+@pytest.mark.parametrize("procedure", ["posterior_fusion", "lengthening"])
+def test_the_laterals_to_mark_are_the_last_before_the_operation_and_the_latest(procedure):
+    standing = {"old": day(0), "before": day(6), "first": day(12), "latest": day(18)}
+    periods = evaluated([], [operation(9, procedure)]).periods
+    assert laterals_to_mark(standing, periods) == ["before", "latest"]
